@@ -1,0 +1,21 @@
+"""Ask a plain-language question about a repository and get checked citations.
+
+The names exported here are the whole Python API. Everything in the submodules is internal.
+"""
+
+from fastcontext_plugin.answer import Answer, Usage
+from fastcontext_plugin.api import aexplore, explore, make_fastcontext_agent
+from fastcontext_plugin.citations import Citation
+from fastcontext_plugin.errors import FastContextError, ModelError, UsageError
+
+__all__ = [
+    "Answer",
+    "Citation",
+    "FastContextError",
+    "ModelError",
+    "Usage",
+    "UsageError",
+    "aexplore",
+    "explore",
+    "make_fastcontext_agent",
+]

@@ -1,0 +1,3 @@
+from fastcontext_plugin.cli import main
+
+main(prog_name="fastcontext")

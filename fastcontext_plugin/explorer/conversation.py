@@ -1,0 +1,96 @@
+"""The messages of one exploration, kept inside the model's context window."""
+
+import json
+from dataclasses import asdict
+
+from fastcontext_plugin.budget import CHARS_PER_TOKEN
+from fastcontext_plugin.explorer import prompts
+from fastcontext_plugin.explorer.client import SHORT_REPLY_TOKENS, Client
+from fastcontext_plugin.explorer.faults import WINDOW_CURE, ContextOverflow
+from fastcontext_plugin.explorer.reply import Message, Reply
+from fastcontext_plugin.explorer.tools import SCHEMAS
+from fastcontext_plugin.transcript import Recorder
+
+TOOL_TOKENS_PER_TURN = 12_000
+_LEAST_USEFUL_TOKENS = 500
+_SHORTEST_CUT_CHARS = 400
+# No tokenizer packs this many characters of code into a token, so a lower count means that text was dropped.
+_IMPOSSIBLE_CHARS_PER_TOKEN = 8
+_SMALLEST_REAL_WINDOW = 1500
+
+
+class Conversation:
+    def __init__(self, client: Client, record: Recorder, context_window: int | None = None):
+        self.messages: list[Message] = []
+        self.warnings: list[str] = []
+        self._client = client
+        self._record = record
+        self._window = context_window
+        self._overflowed = False
+
+    def add(self, message: Message) -> None:
+        self.messages.append(message)
+        self._record({"type": "message", **message})
+
+    def tell(self, text: str) -> None:
+        self.add({"role": "user", "content": text})
+
+    @property
+    def is_full(self) -> bool:
+        return self._overflowed or self.room_for_tool_output() <= _LEAST_USEFUL_TOKENS * CHARS_PER_TOKEN
+
+    def room_for_tool_output(self) -> int:
+        """In characters."""
+        tokens = float(TOOL_TOKENS_PER_TURN)
+        if self._window:
+            tokens = min(tokens, self._window - SHORT_REPLY_TOKENS - self._characters() / CHARS_PER_TOKEN)
+        return int(max(0, tokens) * CHARS_PER_TOKEN)
+
+    def ask(self, *, final: bool) -> Reply:
+        """The model's next reply. If the window overflows, tool output is cut and the answer is demanded."""
+        if final:
+            self._demand_answer()
+        while True:
+            try:
+                reply = self._client.complete(self.messages, allow_tools=not final)
+                break
+            except ContextOverflow:
+                if not self._halve_tool_output():
+                    raise
+                self._note_overflow("The model's context window was full, so the exploration ended early.")
+                self._demand_answer()
+                final = True
+        counted = reply.usage.input_tokens or 0
+        if _SMALLEST_REAL_WINDOW < counted < self._characters() / _IMPOSSIBLE_CHARS_PER_TOKEN:
+            self._note_overflow("The server silently dropped part of the conversation.")
+        if final:  # llama.cpp writes calls as text even when they are forbidden
+            reply = Reply(reply.text, [], reply.usage)
+        if not reply.is_empty:  # some providers refuse an empty message
+            self.messages.append(reply.message())
+        self._record({"type": "message", **reply.message(), "usage": asdict(reply.usage)})
+        return reply
+
+    def _demand_answer(self) -> None:
+        if self.messages[-1]["role"] == "tool":
+            self.tell(prompts.ANSWER_NOW)
+
+    def _note_overflow(self, warning: str) -> None:
+        if not self._overflowed:
+            self.warnings.append(f"{warning} {WINDOW_CURE}")
+        self._overflowed = True
+
+    def _halve_tool_output(self) -> bool:
+        """Cut the longest results to half the length of the longest, keeping their heads."""
+        results = [index for index, message in enumerate(self.messages) if message["role"] == "tool"]
+        limit = max((len(self.messages[index]["content"]) for index in results), default=0) // 2
+        if limit < _SHORTEST_CUT_CHARS // 2:
+            return False
+        for index in results:
+            if len(content := self.messages[index]["content"]) > limit:
+                head = content[:limit].rpartition("\n")[0]
+                self.messages[index] = {**self.messages[index], "content": f"{head}\n{prompts.FORGOTTEN_OUTPUT}"}
+        return True
+
+    def _characters(self) -> int:
+        """Runs of white space count once, since tokenizers pack them tightly."""
+        return len(" ".join(json.dumps([SCHEMAS, self.messages], ensure_ascii=False).split()))

@@ -1,0 +1,45 @@
+"""The explorer loop."""
+
+from itertools import count
+
+from fastcontext_plugin.citations import parse_block
+from fastcontext_plugin.errors import ModelError
+from fastcontext_plugin.explorer import prompts
+from fastcontext_plugin.explorer.checking import Checked, check_block
+from fastcontext_plugin.explorer.conversation import Conversation
+from fastcontext_plugin.explorer.faults import EMPTY_CURE
+from fastcontext_plugin.explorer.reply import Reply
+from fastcontext_plugin.explorer.toolbox import Toolbox
+
+
+def run_explorer(query: str, conversation: Conversation, toolbox: Toolbox, max_turns: int) -> Checked:
+    """Up to `max_turns` turns with tools, then a forced answer. A faulty answer gets one chance to be corrected."""
+    for message in prompts.opening_messages(query, toolbox.workspace):
+        conversation.add(message)
+    turns = count(1)
+
+    def explore_until_answer() -> tuple[Reply, Checked | None]:
+        while (reply := conversation.ask(final=next(turns) > max_turns or conversation.is_full)).calls:
+            results = toolbox.run(reply.calls, conversation.room_for_tool_output())
+            for call, result in zip(reply.calls, results, strict=True):
+                conversation.add({"role": "tool", "tool_call_id": call.id, "content": result})
+        block = parse_block(reply.text)
+        return reply, check_block(block, toolbox.workspace, toolbox.seen) if block else None
+
+    _, first = explore_until_answer()
+    if first and first.citations and not first.problems:
+        return first
+    conversation.tell(prompts.correction(first.problems) if first and first.problems else prompts.NO_BLOCK)
+    try:
+        reply, second = explore_until_answer()
+    except ModelError:
+        if first and first.citations:
+            return first
+        raise
+    if second and (second.citations or not first):
+        return second
+    if first:
+        return first
+    if reply.is_empty and not toolbox.calls:
+        raise ModelError(f"The model's replies are empty. {EMPTY_CURE}")
+    raise ModelError("The model gave no <final_answer> block, even when asked again. Run `fastcontext doctor`.")
