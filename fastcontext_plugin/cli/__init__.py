@@ -1,0 +1,58 @@
+"""The `fastcontext` command. Subcommands import what they need when they run, to keep a query's start short."""
+
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from fastcontext_plugin.cli.cache import cache
+from fastcontext_plugin.cli.config import config
+from fastcontext_plugin.cli.doctor import doctor
+from fastcontext_plugin.cli.progress import index_progress
+from fastcontext_plugin.errors import FastContextError
+from fastcontext_plugin.flags import MAX_STDIN_BYTES, query_flags, query_from_flags
+from fastcontext_plugin.output import Printout, answer_printout, error_printout
+from fastcontext_plugin.query import answer_query
+from fastcontext_plugin.transcript import Transcript
+from fastcontext_plugin.workspace import Workspace
+
+
+class _Group(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except FastContextError as error:
+            _finish(error_printout(error))
+        except KeyboardInterrupt:  # click would exit 1, which means "nothing found"
+            _finish(Printout(status=130))
+
+
+@click.group(
+    cls=_Group,
+    commands=[cache, config, doctor],
+    params=[*query_flags()],
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 an answer, 1 nothing found, 2 wrong usage or settings, 3 the model or its server failed.",
+)
+@click.version_option(package_name="fastcontext-plugin")
+@click.pass_context
+def main(context: click.Context, /, **flags: Any) -> None:
+    """Ask where something is in a repository, and get checked path:start-end citations."""
+    if context.invoked_subcommand:
+        if flags["query"] is not None:
+            raise click.UsageError("Put quotes around the whole question.")
+        return
+    query = query_from_flags(flags, sys.stdin.buffer.read(MAX_STDIN_BYTES) if flags["query"] == "-" else b"")
+    workspace = Workspace(flags["repo"] or ".")
+    with index_progress() as progress:
+        transcript = Transcript(flags["traj"], verbose=flags["verbose"])
+        answer = answer_query(query, workspace, record=transcript, progress=progress)
+    _finish(answer_printout(answer, workspace.shown_root, as_json=flags["as_json"], citation=flags["citation"]))
+
+
+def _finish(printout: Printout) -> NoReturn:
+    # As bytes, so that paths come out the same in any locale.
+    click.echo(printout.stderr.encode(errors="surrogateescape"), nl=False, err=True)
+    click.echo(printout.stdout.encode(errors="surrogateescape"), nl=False)
+    sys.exit(printout.status)

@@ -1,0 +1,108 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from fastcontext_plugin import settings
+from fastcontext_plugin.errors import FastContextError, UsageError
+
+
+@click.command()
+def doctor() -> None:
+    """Check the set-up, and name the cure for each fault."""
+    given = settings.read()
+    for warning in settings.warnings(given):
+        click.echo(f"note  settings: {warning}")
+    status = max(
+        _report("cache", _check_cache),
+        _report("ripgrep", _check_ripgrep, needed="model" in given),
+        _report("mini", _check_mini, needed=shutil.which("mini") is not None),
+        _check_model(given),
+    )
+    sys.exit(status)
+
+
+def _report(name: str, check: Callable[[], str], *, needed: bool = True) -> int:
+    try:
+        click.echo(f"ok    {name}: {check()}")
+    except FastContextError as error:
+        click.echo(f"{'FAIL' if needed else 'note'}  {name}: {error}")
+        return error.exit_status if needed else 0
+    return 0
+
+
+def _check_cache() -> str:
+    folder = settings.cache_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UsageError(f"Can't write to {folder}: {error.strerror}. Set FASTCONTEXT_CACHE_DIR.") from error
+    return str(folder)
+
+
+def _check_ripgrep() -> str:
+    from fastcontext_plugin.explorer.tools.ripgrep import INSTALL_CURE, find_ripgrep
+
+    path = find_ripgrep()
+    version = _output_of([path, "--version"]).partition("\n")[0]
+    if not version.startswith("ripgrep"):
+        raise UsageError(f"{path} is not a working ripgrep. {INSTALL_CURE}")
+    return version
+
+
+def _check_mini() -> str:
+    """Run the real `mini` for one canned turn. Its interpreter can't be read off reliably: shims hide it."""
+    from fastcontext_plugin.hosts.overlays import overlay_path
+
+    mini = shutil.which("mini")
+    if mini is None:
+        raise UsageError(
+            f"No `mini` is on PATH. The one installed with this plugin is in {Path(sys.executable).parent}."
+        )
+    submit = {"command": "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"}
+    turns = json.dumps([{"role": "assistant", "content": "done", "extra": {"actions": [submit]}}])
+    with tempfile.TemporaryDirectory() as folder:
+        trajectory = Path(folder, "run.json")
+        configs = ["mini.yaml", overlay_path("mini-fc"), f"model.outputs={turns}", "agent.fastcontext.engine=embedded"]
+        command = [mini, *(f"--config={config}" for config in configs), "--model-class=deterministic", "--model=canned"]
+        command += ["--task=check", "--yolo", "--exit-immediately", f"--output={trajectory}"]
+        output = _output_of(command, folder, MSWEA_CONFIGURED="true", MSWEA_GLOBAL_CONFIG_DIR=folder)
+        if trajectory.exists() and json.loads(trajectory.read_text())["info"]["exit_status"] == "Submitted":
+            return f"{mini} loads the plugin."
+    raise UsageError(
+        f"{mini} can't load the plugin ({' '.join(output.split())[-160:]}). pipx and uvx isolate it. Use"
+        f" {Path(sys.executable).with_name('mini')}, or `pipx inject mini-swe-agent PATH-TO-THE-PLUGIN`,"
+        " or `uvx --with PATH-TO-THE-PLUGIN --from mini-swe-agent mini`."
+    )
+
+
+def _check_model(given: dict[str, str]) -> int:
+    if "model" not in given:
+        click.echo("note  model: none is configured, so the embedded engine answers. FASTCONTEXT_MODEL names one.")
+        return 0
+    from fastcontext_plugin.explorer.config import ModelConfig
+    from fastcontext_plugin.explorer.probes import Probes
+
+    probes = Probes(ModelConfig.from_settings(given))
+    if status := _report("endpoint", probes.endpoint):
+        return status
+    status = _report("tool call", probes.tool_call)
+    # A provider's window is large, and the probe would cost money.
+    return max(status, _report("window", probes.window)) if "base_url" in given else status
+
+
+def _output_of(command: list[str], folder: str | None = None, **variables: str) -> str:
+    try:
+        finished = subprocess.run(
+            command, cwd=folder, env=os.environ | variables, input=b"", capture_output=True, timeout=120
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    return (finished.stdout + finished.stderr).decode(errors="replace")

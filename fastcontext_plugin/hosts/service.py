@@ -1,0 +1,160 @@
+"""Answers the requests of one agent, on the terms of the host's config."""
+
+import logging
+import os
+import posixpath
+import re
+import secrets
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from fastcontext_plugin import settings
+from fastcontext_plugin.answer import Answer, Usage
+from fastcontext_plugin.errors import FastContextError, ModelError, UsageError
+from fastcontext_plugin.flags import query_flags, query_from_flags
+from fastcontext_plugin.hosts.mailbox import Request
+from fastcontext_plugin.hosts.mirror import Mirror
+from fastcontext_plugin.hosts.shell import Shell
+from fastcontext_plugin.output import Printout, answer_printout, answer_to_dict
+from fastcontext_plugin.privacy import hide_credentials
+from fastcontext_plugin.query import Query, answer_query, choose_engine
+from fastcontext_plugin.transcript import Transcript
+from fastcontext_plugin.workspace import Workspace
+
+RECORD_VERSION = 1
+_REFUSED = {"repo": "--repo is refused here. cd to the folder instead.", "traj": "--traj is refused here."}
+_THE_HOSTS_CHOICE = ("engine", "max_turns", "fallback", "verbose")
+_TIED_TO_A_MODEL = ("base_url", "api_key", "input_price", "cached_price", "output_price")
+
+logger = logging.getLogger("fastcontext")
+
+
+class ExplorerOptions(BaseModel):
+    """The `fastcontext:` block of a host's config."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    engine: Literal["auto", "embedded", "model", "none"] | None = None
+    max_turns: int | None = Field(None, ge=1)
+    fallback: bool = False
+    transcripts: Path | None = None
+    settings: dict[str, str] = {}
+    api_key_variable: str | None = None
+
+    @field_validator("settings")
+    @classmethod
+    def _check_names(cls, given: dict[str, str]) -> dict[str, str]:
+        # A key would be saved with the config, and the other three have their own place.
+        allowed = [name for name in settings.NAMES if name not in ("api_key", "engine", "max_turns", "cache_dir")]
+        if unknown := given.keys() - set(allowed):
+            raise ValueError(f"{min(unknown)} can't be set here. Choose from: {', '.join(allowed)}")
+        return given
+
+    def resolved_settings(self) -> dict[str, str]:
+        inherited = settings.read()
+        if self.settings.keys() & {"model", "base_url"}:  # one server's key must not go to another
+            inherited = {name: value for name, value in inherited.items() if name not in _TIED_TO_A_MODEL}
+        if self.api_key_variable:
+            if not os.environ.get(self.api_key_variable):
+                raise UsageError(f"api_key_variable names {self.api_key_variable}, which is not set.")
+            inherited["api_key"] = os.environ[self.api_key_variable].strip()
+        return inherited | self.settings
+
+
+class ExplorerService:
+    def __init__(self, options: ExplorerOptions, price: Callable[[str, Usage], float | None] = lambda *_: None):
+        self._options = options
+        self._settings = options.resolved_settings()
+        self._engine = "none" if options.engine == "none" else choose_engine(options.engine, self._settings)
+        self._price = price
+        self._mirror: Mirror | None = None
+        self._transcript = Transcript(options.transcripts and options.transcripts / f"{secrets.token_hex(6)}.jsonl")
+        self.calls: list[dict[str, Any]] = []
+        self.usage = Usage()
+
+    def record(self) -> dict[str, Any]:
+        """What goes into the host's trajectory. docs/transcripts.md describes it."""
+        model = self._settings.get("model") if self._engine == "model" else None
+        usage = asdict(self.usage)
+        return {"version": RECORD_VERSION, "engine": self._engine, "model": model, "usage": usage, "calls": self.calls}
+
+    def close(self) -> None:
+        if self._mirror:
+            self._mirror.close()
+            self._mirror = None
+
+    def serve(self, request: Request, shell: Shell | None) -> Printout:
+        """`shell` reaches the sandbox, and is None if the agent works on this machine's own files."""
+        call: dict[str, Any] = {"query": None, "root": request.folder, "error": None}
+        answer = Answer(engine=self._engine)
+        try:
+            flags = _parse(request.arguments)
+            if isinstance(flags, Printout):
+                return flags
+            query = self._on_our_terms(query_from_flags(flags, request.stdin))
+            call["query"] = query.text
+            workspace = self._mirrored(request.folder, shell) if shell else Workspace(request.folder)
+            cache = self._mirror.cache_folder if self._mirror else None
+            answer = answer_query(query, workspace, record=self._transcript, cache_folder=cache)
+            printout = answer_printout(
+                answer, workspace.shown_root, as_json=flags["as_json"], citation=flags["citation"]
+            )
+        except Exception as error:  # whatever it was, the agent's task goes on
+            expected = isinstance(error, FastContextError)
+            call["error"] = hide_credentials(str(error) if expected else repr(error))
+            logger.warning("fastcontext failed: %s", call["error"], exc_info=not expected)
+            answer.usage = error.usage if isinstance(error, ModelError) else Usage()
+            advice = "" if isinstance(error, UsageError) else " Search the code yourself."
+            status = error.exit_status if isinstance(error, FastContextError) else 3
+            printout = Printout("", f"fastcontext: error: {call['error'][:240]}{advice}\n", status)
+        if answer.usage.cost is None:
+            answer.usage = replace(answer.usage, cost=self._price(self._settings["model"], answer.usage))
+        self.usage += answer.usage
+        answer.citations = [replace(citation, snippet=None) for citation in answer.citations]
+        self.calls.append({**call, "status": printout.status, **answer_to_dict(answer)})
+        return printout
+
+    def note_failure(self, error: str) -> None:
+        """Record that the agent tried to ask and could not, so that a run without delegation doesn't pass for one."""
+        logger.warning("fastcontext failed: %s", error)
+        call = {"query": None, "root": None, "error": error, "status": 2}
+        self.calls.append(call | answer_to_dict(Answer(engine=self._engine)))
+
+    def _on_our_terms(self, query: Query) -> Query:
+        options = self._options
+        return replace(
+            query, engine=self._engine, max_turns=options.max_turns, fallback=options.fallback, settings=self._settings
+        )
+
+    def _mirrored(self, folder: str, shell: Shell) -> Workspace:
+        if not re.fullmatch(r"(/[^/\x00-\x1f]+)+", folder) or posixpath.normpath(folder) != folder:
+            raise UsageError("cd into the repository first.")
+        subfolder = self._mirror.subfolder(folder) if self._mirror else None
+        if self._mirror is None or subfolder is None:
+            self.close()
+            self._mirror = Mirror(shell, folder)
+        return self._mirror.workspace(subfolder or "")
+
+
+def _parse(arguments: list[str]) -> dict[str, Any] | Printout:
+    parameters = query_flags()
+    for parameter in parameters:
+        parameter.hidden = parameter.name in (*_REFUSED, *_THE_HOSTS_CHOICE)
+    # click's own --help would print on the host.
+    parameters.append(click.Option(["-h", "--help"], is_flag=True, hidden=True))
+    command = click.Command("fastcontext", params=[*parameters], add_help_option=False)
+    try:
+        context = command.make_context("fastcontext", list(arguments))
+    except click.ClickException as error:
+        raise UsageError(f'{error.format_message()} Use: fastcontext -q "QUESTION"') from error
+    if context.params["help"]:
+        return Printout(context.get_help() + "\n")
+    for name, refusal in _REFUSED.items():
+        if context.params[name] is not None:
+            raise UsageError(refusal)
+    return context.params
