@@ -8,6 +8,4 @@ agent:
   system_template: |
     {{ fastcontext.stock_prompt("mini.yaml") }}
 
-    {{ fastcontext.delegation }}
-
-    {{ fastcontext.reading }}
+    {{ fastcontext.explorer("delegation") }}{{ fastcontext.reading }}

@@ -33,9 +33,9 @@ def hide_keys(lines: Iterable[str]) -> Iterator[str]:
         if "PRIVATE KEY" in line and (start := _KEY_START.search(line)):
             in_key = "-----END" not in line
             yield HIDDEN_LINE if start["inline"] else line
-        elif in_key and _KEY_BODY.fullmatch(line.partition("-----END")[0]):
+        elif in_key and _KEY_BODY.fullmatch(body := line.partition("-----END")[0]):
             in_key = "-----END" not in line
-            yield HIDDEN_LINE if line.strip() else line
+            yield HIDDEN_LINE if any(map(str.isalnum, body)) else line
         else:
             in_key = False
             yield line

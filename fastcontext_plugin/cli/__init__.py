@@ -8,7 +8,9 @@ import click
 from fastcontext_plugin.cli.cache import cache
 from fastcontext_plugin.cli.config import config
 from fastcontext_plugin.cli.doctor import doctor
+from fastcontext_plugin.cli.hosts import mcp, swe_agent
 from fastcontext_plugin.cli.progress import index_progress
+from fastcontext_plugin.cli.setup import setup
 from fastcontext_plugin.errors import FastContextError
 from fastcontext_plugin.flags import MAX_STDIN_BYTES, query_flags, query_from_flags
 from fastcontext_plugin.output import Printout, answer_printout, error_printout
@@ -29,7 +31,7 @@ class _Group(click.Group):
 
 @click.group(
     cls=_Group,
-    commands=[cache, config, doctor],
+    commands=[cache, config, doctor, mcp, setup, swe_agent],
     params=[*query_flags()],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -39,7 +39,6 @@ class Result:
     output: str
     status: int
     timed_out: bool = False
-    state: str = ""
 
 
 def mentions_explorer(line: str) -> bool:
@@ -56,17 +55,21 @@ class Mailbox:
     def run(self, line: str, timeout: float, session: Callable[[str], object] | None = None) -> Result:
         """Run a line and serve its requests. Time spent serving doesn't count against `timeout`.
 
-        `session` runs a command in the host's lasting bash, if it has one. The line then starts there, and the
-        result's `state` is a script that brings that bash to where the line ended.
+        `session` runs a command in the host's lasting bash, if it has one. The line then starts there, and its
+        `cd` and `export` carry over.
         """
         box = f"{self._home}/{FOLDER_PREFIX}{secrets.token_hex(6)}"
         try:
             launch = f'(fc_box={shlex.quote(box)}; fc_keep_state={"1" if session else ""}; . "$fc_box/launch.sh")'
             prelude = self._install(box, line)
-            if session:
-                self._shell.run(prelude)
-                session(launch)
-            return self._attend(box, "" if session else f"{prelude}\n{launch}", timeout)
+            if not session:
+                return self._attend(box, f"{prelude}\n{launch}", timeout)
+            self._shell.run(prelude)
+            session(launch)
+            result = self._attend(box, "", timeout)
+            state = shlex.quote(f"{box}.state")
+            session(f". {state} 2>/dev/null; rm -f {state}")
+            return result
         except BaseException:  # Ctrl-C too. The watcher kills a job whose mailbox is gone.
             with suppress(SandboxError):
                 self._shell.run(f"rm -rf {shlex.quote(box)}")
@@ -102,8 +105,9 @@ class Mailbox:
 
     def _wait(self, box: str, first: str, seconds: float) -> list[str]:
         variables = f"fc_box={shlex.quote(box)}; fc_ticks={int(seconds / _TICK_SECONDS) + 1}"
-        reply = self._shell.run(f"{{ :\n{first}\n}} 2>/dev/null\n{variables}\n{_script('wait.sh')}").split("|")
-        if (reply[0], len(reply)) not in (("waiting", 1), ("request", 4), ("done", 4)):
+        # `exec`, since a redirected { } group keeps a spare copy of the pipe, which the job would hold open.
+        reply = self._shell.run(f"exec 2>/dev/null\n{first}\n{variables}\n{_script('wait.sh')}").split("|")
+        if (reply[0], len(reply)) not in (("waiting", 1), ("request", 4), ("done", 3)):
             raise SandboxError(
                 "The command deleted the folder through which fastcontext talks, so its output is lost."
                 if reply == ["lost"]
@@ -127,9 +131,9 @@ class Mailbox:
 
 
 def _result(fields: list[str]) -> Result:
-    status, output, state = (decode(field).decode(errors="replace") for field in fields)
+    status, output = (decode(field).decode(errors="replace") for field in fields)
     output = output.replace("\r\n", "\n").replace("\r", "\n")  # as the host's text mode does for other commands
-    return Result(output, int(status) if status.strip().isdecimal() else -1, state=state)
+    return Result(output, int(status) if status.strip().isdecimal() else -1)
 
 
 def _make_folder(quoted: str) -> str:

@@ -59,9 +59,13 @@ class DelegatingEnvironment:
             )
         return get_environment(self._wrapped_config, default_type="local")
 
-    @cached_property
+    @property
     def config(self) -> Any:
         return self.wrapped.config
+
+    @config.setter
+    def config(self, config: Any) -> None:
+        self.wrapped.config = config
 
     def execute(self, action: Json, cwd: str = "", **keywords: Any) -> Json:
         line = action.get("command", "")

@@ -40,9 +40,12 @@ def prompt_part(name: str) -> str:
 
 
 def prompt_variables(*, delegating: bool) -> Config:
-    """What an overlay's template sees as `fastcontext`."""
-    delegation = prompt_part("delegation") if delegating else ""
-    return {"delegation": delegation, "reading": prompt_part("reading"), "stock_prompt": _stock_prompt}
+    """What an overlay's template sees as `fastcontext`. Without delegation, the reading rules alone are left."""
+
+    def explorer(*parts: str) -> str:
+        return "".join(f"{prompt_part(part)}\n\n" for part in parts) if delegating else ""
+
+    return {"explorer": explorer, "reading": prompt_part("reading"), "stock_prompt": _stock_prompt}
 
 
 def _stock_prompt(config: str) -> str:

@@ -40,7 +40,7 @@ class ExplorerOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     engine: Literal["auto", "embedded", "model", "none"] | None = None
-    max_turns: int | None = Field(None, ge=1)
+    max_turns: int | None = Field(default=None, ge=1)
     fallback: bool = False
     transcripts: Path | None = None
     settings: dict[str, str] = {}

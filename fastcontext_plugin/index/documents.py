@@ -18,7 +18,7 @@ _DEFINITION = re.compile(
         (?:[a-z]++(?:\(\w++\))?[ ]){0,3}?
         (?:def|defp|defmodule|class|func|fn|fun|function|struct|enum|trait|interface|module|type|object|record|\#define)
         [ ]++(?:\([^()\n]{0,80}\)[ ]|self\.)?(\w++)
-      | (?:export[ ])?(?:const|let|var)[ ](\w++)[ ]=[ ](?:async\b|function\b|\()
+      | (?:export[ ])?(?:const[ ]|let[ ]|var[ ]|(?:\w++\.)++)(\w++)[ ]=[ ](?:async\b|function\b|\()
       | (?!(?:return|if|else|for|while|switch|catch|new|throw|await|defer|go|match)\b)
         (?:[\w<>\[\],:]++[ *&]++){0,6}(?:\w++::)*+(\w++)\([^;\n]{0,200}?(?:\{|\)\r?\n[ \t]*+\{)(?=\r?\n)
       | ([A-Z][A-Z0-9_]++)[ ]=

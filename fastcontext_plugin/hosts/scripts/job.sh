@@ -7,7 +7,7 @@ set +m
         # A host with one lasting shell needs to know where the line left it.
         [ -z "$fc_keep_state" ] || trap '{
             PATH=${PATH/"$fc_box/bin:"}; unset FC_JOB; export -p; printf "cd %q\n" "$PWD"
-        } >"$fc_box/state"' EXIT
+        } >"$fc_box.state"' EXIT
         eval "$(cat "$fc_box/line")"
     )
     echo $? >"$fc_box/status"

@@ -9,8 +9,9 @@ for argument do
     case $argument in -|-q-|--query=-) cat >"$request/stdin"; break ;; esac
 done
 : >"$request/posted"
+ticks=250000  # about two hours, in case the host was killed
 until [ -e "$request/answered" ]; do
-    [ -d "$request" ] || exit 3
+    [ -d "$request" ] && [ $((ticks -= 1)) -gt 0 ] || exit 3
     sleep 0.03 2>/dev/null || sleep 1
 done
 cat "$request/stderr" >&2

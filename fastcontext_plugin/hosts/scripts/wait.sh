@@ -4,7 +4,7 @@ while [ "$fc_ticks" -gt 0 ]; do
     [ -d "$fc_box/requests" ] || { printf lost; exit; }
     if [ -e "$fc_box/done" ]; then
         printf done
-        field "$fc_box/status" 8; field "$fc_box/output" 100000000; field "$fc_box/state" 1000000
+        field "$fc_box/status" 8; field "$fc_box/output" 100000000
         rm -rf "$fc_box"
         exit
     fi

@@ -1,0 +1,109 @@
+"""Awkward sandboxes, and the terms on which the host answers."""
+
+import json
+
+import pytest
+from pydantic import ValidationError
+
+from fastcontext_plugin import UsageError
+
+from rigs import CITED, QUESTION, SHOP, git, write
+from rigs.mini import SUBMIT, delegating
+from rigs.sandboxes import bubblewrap_config
+from rigs.server import answer, by_turn, calls, error
+
+ASK = f"fastcontext -q '{QUESTION}'"
+READ = calls(("Read", {"path": "src/retry.py"}))
+
+
+def execute(config, line, **options):
+    return delegating(config, **options).execute({"command": line})
+
+
+@pytest.fixture
+def local(repo):
+    return {"environment_class": "local", "cwd": str(repo)}
+
+
+def test_a_worktree_with_no_lasting_tmp(repo, tmp_path):
+    git(repo, "worktree", "add", "-q", tree := tmp_path / "tree")
+    config = bubblewrap_config(tree, "--bind", str(repo), str(repo))
+    assert execute(config, f"{ASK} | grep -c {CITED}; git add -A; git status --short")["output"] == "1\n"
+    assert git(tree, "status", "--short", "--ignored") == ""
+
+
+def test_no_git_and_a_pid_namespace_for_each_exec(tmp_path):
+    config = bubblewrap_config(write(tmp_path / "plain", SHOP), "--unshare-pid")
+    result = execute(config | {"timeout": 2}, f"{ASK}; sleep 60")
+    assert (CITED in result["output"], result["returncode"]) == (True, -1)
+
+
+def test_a_sandbox_that_kills_children_gets_a_clear_message(repo):
+    environment = delegating(bubblewrap_config(repo, "--unshare-pid", "--die-with-parent"))
+    output = environment.execute({"command": f"{ASK}; echo the rest ran"})["output"]
+    assert "kills background processes" in output
+    assert output.endswith("the rest ran\n")
+    assert environment.serialize()["info"]["fastcontext"]["calls"][0]["status"] == 2
+
+
+def test_a_line_that_deletes_the_mailbox(local):
+    result = execute(local, 'rm -rf "$(dirname "$(command -v fastcontext)")/../requests"; sleep 5')
+    assert "deleted the folder" in result["exception_info"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--traj HOST/t", "-tHOST/t", "--repo=HOST", "--base-url http://127.0.0.1:1", "cache"]
+)
+def test_flags_that_name_host_files_or_endpoints_are_refused(local, tmp_path, flags):
+    result = execute(local, f"{ASK} {flags.replace('HOST', str(tmp_path))}")
+    assert (result["returncode"], result["output"].startswith("fastcontext: error:")) == (2, True)
+    assert not (tmp_path / "t").exists()
+
+
+def test_help_shows_what_the_agent_may_use(local):
+    output = execute(local, "fastcontext --help")["output"]
+    assert "--snippets" in output
+    assert "--traj" not in output
+
+
+def test_the_configs_engine_and_turn_limit_win(local, explorer):
+    server = explorer(lambda request: answer(CITED) if request.get("tool_choice") else READ)
+    line = f"{ASK} --json --verbose --max-turns 50 --engine"
+    assert json.loads(execute(local, f"{line} model", engine="embedded")["output"])["engine"] == "embedded"
+    assert server.requests == []
+    assert json.loads(execute(local, f"{line} embedded", engine="model", max_turns=2)["output"])["usage"]["turns"] == 3
+
+
+def test_a_config_may_name_its_own_model_which_gets_only_its_own_key(local, explorer, serve, monkeypatch, tmp_path):
+    explorer(error(500, "wrong server"), api_key="key-of-the-default")
+    own = serve(by_turn(READ, answer(CITED)))
+    monkeypatch.setenv("OTHER_KEY", "key-of-the-other")
+    options = {"settings": {"model": "other", "base_url": own.url}, "transcripts": tmp_path / "logs"}
+    assert CITED in execute(local, ASK, **options)["output"]
+    assert CITED in execute(local, ASK, **options, api_key_variable="OTHER_KEY")["output"]
+    assert [headers["authorization"] for headers in own.headers[::2]] == ["Bearer none", "Bearer key-of-the-other"]
+    assert len(list((tmp_path / "logs").glob("*.jsonl"))) == 2
+
+
+def test_a_failure_is_short_and_has_no_key(local, explorer):
+    explorer(error(401, "Wrong key sk-very-secret. " + "Details. " * 500), api_key="sk-very-secret")
+    result = execute(local, ASK)
+    assert (result["returncode"], len(result["output"]) < 300) == (3, True)
+    assert "sk-very-secret" not in json.dumps(result)
+
+
+def test_a_summary_cannot_submit_the_task(local, explorer):
+    explorer(READ, answer(CITED, summary=SUBMIT.removeprefix("echo ")))
+    assert CITED in execute(local, ASK)["output"]
+
+
+def test_an_endless_loop_of_calls_is_cut_off(local):
+    result = execute(local, f"while {ASK} >/dev/null; do :; done")
+    assert "at most 20 calls" in result["output"]
+    assert len(result["extra"]["fastcontext"]) == 20
+
+
+@pytest.mark.parametrize("options", [{"max_turn": 3}, {"settings": {"api_key": "k"}}, {"engine": "model"}])
+def test_wrong_options_stop_the_run_at_the_start(local, options):
+    with pytest.raises((ValidationError, UsageError)):
+        delegating(local, **options)

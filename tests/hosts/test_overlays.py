@@ -1,0 +1,104 @@
+import os
+from pathlib import Path
+
+import pytest
+import yaml
+from minisweagent.agents import get_agent
+from minisweagent.environments import get_environment
+from minisweagent.exceptions import LimitsExceeded
+from minisweagent.models.test_models import DeterministicModel, make_output
+from minisweagent.utils.serialize import recursive_merge
+
+from fastcontext_plugin import UsageError
+from fastcontext_plugin.hosts.overlays import extend, load_config, overlay_path, prompt_part
+
+from rigs import CITED, QUESTION, fastcontext, write
+from rigs.mini import overlay
+from rigs.server import answer, by_turn, calls
+
+BENCHMARKS = [f"{family}-{benchmark}-fc" for family in ("glm-kimi", "gpt") for benchmark in ("multi", "pro", "qa")]
+NAMES = [*BENCHMARKS, "mini-fc"]
+
+
+def one_step(config):
+    model = DeterministicModel(outputs=[make_output("", [{"command": f"fastcontext -q '{QUESTION}'"}])])
+    environment = get_environment(config["environment"], default_type="local")
+    agent = get_agent(model, environment, config["agent"] | {"step_limit": 1, "wrapped_class": "default"})
+    assert agent.run("task")["exit_status"] == LimitsExceeded.__name__
+    return agent.messages
+
+
+def test_they_are_listed_and_found():
+    assert [line.split()[0] for line in fastcontext("config").stdout.splitlines()] == NAMES
+    assert Path(overlay("GPT-pro-fc.yaml")).name == "gpt-pro-fc.yaml"
+    wrong = fastcontext("config", "gpt-mutli-fc")
+    assert (wrong.returncode, wrong.stdout, "Did you mean gpt-multi-fc?" in wrong.stderr) == (2, "", True)
+
+
+@pytest.mark.parametrize("engine", ["embedded", "model"])
+@pytest.mark.parametrize("name", NAMES)
+def test_each_works_with_each_engine_and_only_adds_to_the_prompt(name, engine, repo, request):
+    if engine == "model":
+        request.getfixturevalue("explorer")(by_turn(calls(("Read", {"path": "src/retry.py"})), answer(CITED)))
+    stock = load_config("mini.yaml" if name == "mini-fc" else "swebench.yaml")
+    here = {"environment": {"cwd": str(repo), "wrapped_class": "local"}}
+    ours = load_config(str(overlay_path(name)))
+    system, _, _, observation, _ = one_step(recursive_merge(stock, ours, here))
+    assert system["content"].startswith(f"{stock['agent']['system_template']}\n{prompt_part('delegation')}")
+    assert (CITED in observation["content"], observation["extra"]["fastcontext"][0]["engine"]) == (True, engine)
+    keys = {key for section in ours.values() for key in section}
+    assert keys <= {"agent_class", "system_template", "environment_class", "wrapped_class", "env_startup_command"}
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_the_prompt_only_control_has_the_reading_rules_and_no_explorer(name, repo):
+    stock = load_config("swebench.yaml")
+    here = {"cwd": str(repo), "wrapped_class": "local", "env": {"PATH": os.defpath}, "fastcontext": {"engine": "none"}}
+    system, _, _, observation, _ = one_step(recursive_merge(stock, load_config(overlay(name)), {"environment": here}))
+    assert system["content"] == f"{stock['agent']['system_template']}\n{prompt_part('reading')}"
+    assert observation["extra"]["returncode"] == 127
+
+
+OWN = """\
+agent:
+  system_template: |
+    Sei gründlich. \\1 {{ task }}
+  agent_class: default
+  step_limit: 7
+environment:
+  environment_class: my.Sandbox
+run:
+  env_startup_command: make
+"""
+
+
+@pytest.mark.parametrize("saved", [OWN.encode(), OWN.replace("\n", "\r\n").encode("utf-8-sig"), OWN.encode("utf-16")])
+def test_base_keeps_what_a_merge_would_replace(tmp_path, saved):
+    path = Path(overlay("gpt-multi-fc", write(tmp_path, {"a=b.yml": saved}) / "a=b.yml", "agent.cost_limit=9"))
+    config = yaml.safe_load(path.read_bytes())
+    assert config["agent"]["system_template"].startswith("Sei gründlich. \\1 {{ task }}\n\n{{ fastcontext.explorer(")
+    assert (config["agent"]["wrapped_class"], config["environment"]["wrapped_class"]) == ("default", "my.Sandbox")
+    assert (config["agent"]["step_limit"], config["agent"]["cost_limit"]) == (7, 9)
+    assert config["run"]["env_startup_command"].endswith("\nmake")
+    assert path.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("agent: [", "line 1"), ("", "must be a YAML mapping"), ("agent: 3", "`agent` must be"), (None, "neither a file")],
+)
+def test_a_bad_base_is_explained(tmp_path, content, cause):
+    write(tmp_path, {} if content is None else {"own.yaml": content})
+    result = fastcontext("config", "mini-fc", "--base", tmp_path / "own.yaml")
+    assert (result.returncode, result.stdout, cause in result.stderr) == (2, "", True)
+
+
+def test_an_overlay_is_not_laid_twice():
+    ours = load_config(str(overlay_path("mini-fc")))
+    with pytest.raises(UsageError, match="already delegates"):
+        extend([ours], ours)
+
+
+def test_a_batch_overlay_without_an_image_says_what_to_do():
+    with pytest.raises(UsageError, match="mini-fc"):
+        one_step(recursive_merge(load_config("mini.yaml"), load_config(str(overlay_path("gpt-multi-fc")))))

@@ -1,0 +1,122 @@
+import json
+import tomllib
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fastcontext_plugin.hosts.setup.edits import edit_json_server, edit_markdown, edit_toml_server
+
+from rigs import BIN, fastcontext, write
+
+EVERYTHING = ["--with=skill", "--with=instructions", "--with=mcp"]
+SERVER = {"command": str(BIN / "fastcontext"), "args": ["mcp"]}
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "home/project").mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path / "home/project")
+    return tmp_path / "home"
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "skills", "instructions", "servers"),
+    [
+        (["claude-code"], "project/.claude/skills", "project/CLAUDE.md", "project/.mcp.json"),
+        (["Codex"], "project/.agents/skills", "project/AGENTS.md", "project/.codex/config.toml"),
+        (["cursor"], "project/.agents/skills", "project/AGENTS.md", "project/.cursor/mcp.json"),
+        (["copilot"], "project/.agents/skills", "project/AGENTS.md", "project/.mcp.json"),
+        (["claude", "--user"], ".claude/skills", ".claude/CLAUDE.md", ".claude.json"),
+        (["codex", "--user"], ".agents/skills", ".codex/AGENTS.md", ".codex/config.toml"),
+        (["copilot", "--user"], ".copilot/skills", ".copilot/copilot-instructions.md", ".copilot/mcp-config.json"),
+    ],
+)
+def test_set_up_twice_then_undone(home, arguments, skills, instructions, servers):
+    assert "+## Finding code" in fastcontext("setup", *arguments, "--dry-run").stdout
+    assert contents(home) == {}
+
+    assert fastcontext("setup", *arguments, *EVERYTHING).returncode == 0
+    files = contents(home)
+    assert set(files) == {f"{skills}/fastcontext/SKILL.md", instructions, servers}
+    skill = yaml.safe_load(files[f"{skills}/fastcontext/SKILL.md"].split(b"---\n")[1])
+    assert (skill["name"], 0 < len(skill["description"]) <= 1024) == ("fastcontext", True)
+    text = files[servers].decode()
+    entries = tomllib.loads(text)["mcp_servers"] if servers.endswith(".toml") else json.loads(text)["mcpServers"]
+    assert SERVER.items() <= entries["fastcontext"].items()
+
+    assert fastcontext("setup", *arguments, *EVERYTHING).stdout == "Nothing to change.\n"
+    fastcontext("setup", *arguments, "--undo")
+    assert [path.name for path in home.rglob("*")] == ["project"]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_everything_else_is_kept_to_the_byte(home, agent):
+    own = {
+        "AGENTS.md": "\ufeff# Regeln\r\n\r\nKein Zeilenende",
+        ".mcp.json": '{\n\t"mcpServers": {\n\t\t"db": {"env": {"KEY": "its-secret"}}\n\t},\n\t"n": 1.50\n}',
+        ".codex/config.toml": '# mine\nmodel = "m"\n\n[mcp_servers.db]\nenv = { KEY = "its-secret" }\n',
+    }
+    write(home / "project", own)
+    (home / "project/CLAUDE.md").symlink_to("AGENTS.md")
+    (home / "project/.mcp.json").chmod(0o640)
+    before = contents(home)
+    assert "its-secret" not in fastcontext("setup", agent, *EVERYTHING).stdout
+    assert b"## Finding code with fastcontext\r\n" in contents(home)["project/AGENTS.md"]
+    fastcontext("setup", agent, "--undo")
+    assert contents(home) == before
+    assert (home / "project/CLAUDE.md").is_symlink()
+    assert (home / "project/.mcp.json").stat().st_mode & 0o777 == 0o640
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".mcp.json", "{ // mine\n}"),
+        (".mcp.json", "[]"),
+        ("CLAUDE.md", "<!-- fastcontext: begin -->"),
+        ("CLAUDE.md", b"\xe9"),
+    ],
+)
+def test_a_file_that_cannot_be_edited_safely_stops_everything(home, name, content):
+    before = contents(write(home, {f"project/{name}": content}))
+    result = fastcontext("setup", "claude", *EVERYTHING)
+    assert (result.returncode, name in result.stderr, contents(home)) == (2, True, before)
+
+
+def test_what_the_user_added_to_our_entry_survives_a_new_path():
+    moved = {"command": "/new", "args": ["mcp"]}
+    as_json = '{"mcpServers": {"fastcontext": {"command": "/old", "env": {"A": "b"}}}}'
+    as_toml = (
+        '[mcp_servers.fastcontext]\ncommand = "/old"\nenabled = true\n\n[mcp_servers.fastcontext.env]\nA = "b"\n\n[x]\n'
+    )
+    assert json.loads(edit_json_server(as_json, moved))["mcpServers"]["fastcontext"] == moved | {"env": {"A": "b"}}
+    edited = edit_toml_server(as_toml, moved)
+    assert tomllib.loads(edited)["mcp_servers"]["fastcontext"] == moved | {"env": {"A": "b"}, "enabled": True}
+    assert tomllib.loads(edit_toml_server(edited, None)) == {"x": {}}
+
+
+objects = st.dictionaries(st.text('a"{},:', max_size=3), st.integers() | st.text('"{},:\\') | st.just({}), max_size=3)
+
+
+@given(objects, st.none() | objects, st.sampled_from([None, 2, "\t"]))
+def test_any_json_file_gains_our_entry_and_loses_it_again(rest, servers, indent):
+    config = rest | ({} if servers is None else {"mcpServers": servers})
+    text = json.dumps(config, indent=indent)
+    edited = edit_json_server(text, SERVER)
+    assert json.loads(edited) == config | {"mcpServers": (servers or {}) | {"fastcontext": SERVER}}
+    assert edit_json_server(edited, None) == text
+
+
+@given(st.lists(st.sampled_from(["a", "\n", "# b", " "])).map("".join))
+def test_any_markdown_file_gains_our_paragraph_and_loses_it_again(text):
+    edited = edit_markdown(text, "ours")
+    assert (edited.startswith(text), edit_markdown(edited, "ours"), edit_markdown(edited, None)) == (True, edited, text)
