@@ -161,7 +161,7 @@ def _find_home(shell: Shell) -> str:
             continue
         found = shell.run(check).removesuffix("\n")
         if found == "killed":
-            raise SandboxError("This sandbox kills background processes when a command ends, so fastcontext can't run.")
+            raise SandboxError("This sandbox lets no background process outlive a command, and fastcontext needs that.")
         if found.startswith("/"):
             return found
     raise SandboxError("fastcontext needs base64 and a writable folder that lasts between commands in the sandbox.")

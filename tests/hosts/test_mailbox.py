@@ -32,16 +32,17 @@ def test_a_worktree_with_no_lasting_tmp(repo, tmp_path):
     assert git(tree, "status", "--short", "--ignored") == ""
 
 
-def test_no_git_and_a_pid_namespace_for_each_exec(tmp_path):
-    config = bubblewrap_config(write(tmp_path / "plain", SHOP), "--unshare-pid")
+def test_no_git_and_no_lasting_tmp(tmp_path):
+    config = bubblewrap_config(write(tmp_path / "plain", SHOP))
     result = execute(config | {"timeout": 2}, f"{ASK}; sleep 60")
     assert (CITED in result["output"], result["returncode"]) == (True, -1)
 
 
-def test_a_sandbox_that_kills_children_gets_a_clear_message(repo):
-    environment = delegating(bubblewrap_config(repo, "--unshare-pid", "--die-with-parent"))
+@pytest.mark.parametrize("flags", [["--die-with-parent"], []], ids=["kills them", "waits for them"])
+def test_a_sandbox_without_detached_processes_gets_a_clear_message(repo, flags):
+    environment = delegating(bubblewrap_config(repo, "--unshare-pid", *flags))
     output = environment.execute({"command": f"{ASK}; echo the rest ran"})["output"]
-    assert "kills background processes" in output
+    assert "no background process" in output
     assert output.endswith("the rest ran\n")
     assert environment.serialize()["info"]["fastcontext"]["calls"][0]["status"] == 2
 

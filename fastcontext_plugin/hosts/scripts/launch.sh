@@ -1,5 +1,4 @@
-# Starts the job in a process group of its own, under a watcher. The watcher does the killing,
-# because a later exec may be in another PID namespace.
+# Starts the job in a process group of its own, under a watcher that kills it when told to stop.
 (
     trap '' HUP
     if [ -n "${BASH_VERSION-}" ] || ! command -v setsid; then
