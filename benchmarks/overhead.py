@@ -42,7 +42,9 @@ def parallel_searches(scratch):
     repo = write(scratch / "shop", SHOP)
     write(scratch, {"bin/rg": f'#!/bin/sh\nsleep 1\nexec {shutil.which("rg")} "$@"\n'})
     (scratch / "bin/rg").chmod(0o755)
-    server, variables = explorer(calls(*[("Grep", {"pattern": f"jitter|{n}"}) for n in range(8)]), answer("src/retry.py:9"))
+    server, variables = explorer(
+        calls(*[("Grep", {"pattern": f"jitter|{n}"}) for n in range(8)]), answer("src/retry.py:9")
+    )
 
     def one_turn():
         fastcontext("-q", "x", cwd=repo, PATH=f"{scratch}/bin:{os.environ['PATH']}", **variables).check_returncode()
@@ -88,6 +90,7 @@ def embedded(repo, scratch):
 def sandbox(repo, scratch):
     from fastcontext_plugin.hosts.mirror import Mirror
     from fastcontext_plugin.hosts.shell import Shell
+
     from rigs.mini import delegating
 
     tree = scratch / "tree"

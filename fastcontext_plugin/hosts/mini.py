@@ -1,6 +1,5 @@
 """Delegation in mini-swe-agent. Configs name `DelegatingEnvironment` and `delegating_agent`, so those names stay."""
 
-import importlib
 import inspect
 import json
 import shlex
@@ -21,6 +20,7 @@ from minisweagent.utils.serialize import recursive_merge
 
 from fastcontext_plugin.answer import Usage
 from fastcontext_plugin.errors import UsageError
+from fastcontext_plugin.hosts.litellm_fix import repair_litellm
 from fastcontext_plugin.hosts.mailbox import Mailbox, mentions_explorer
 from fastcontext_plugin.hosts.overlays import prompt_variables
 from fastcontext_plugin.hosts.service import ExplorerOptions, ExplorerService
@@ -162,12 +162,6 @@ def delegating_agent(
     agent = get_agent(model, env, config, default_type=wrapped_class)
     env.payer = weakref.ref(agent)
     return agent
-
-
-def repair_litellm() -> None:
-    """mini 2.4.6 reads `litellm.cost_calculator`, which litellm 1.114 sets only once something imports it."""
-    if "litellm" in sys.modules:
-        importlib.import_module("litellm.cost_calculator")
 
 
 def _price_by_name(model: str, usage: Usage) -> float | None:

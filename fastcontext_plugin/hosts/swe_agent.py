@@ -15,6 +15,7 @@ from sweagent.run.run_single import RunSingle, RunSingleConfig
 from swerex.exceptions import CommandTimeoutError
 from swerex.runtime.abstract import Command
 
+from fastcontext_plugin.hosts.litellm_fix import repair_litellm
 from fastcontext_plugin.hosts.mailbox import Mailbox, mentions_explorer
 from fastcontext_plugin.hosts.overlays import FOLDER, prompt_variables
 from fastcontext_plugin.hosts.service import ExplorerOptions, ExplorerService
@@ -26,6 +27,7 @@ _ANSI_ESCAPE = re.compile(r"\x1b[@-_][0-?]*[ -/]*[@-~]")
 
 def launch(command: str, arguments: list[str]) -> None:
     ExplorerService(ExplorerOptions())  # wrong settings stop the run before anything is paid for
+    repair_litellm()
     config = BasicCLI(RunSingleConfig if command == "run" else RunBatchConfig).get_config(arguments)
     for agent in getattr(config.agent, "agent_configs", [config.agent]):  # a retry agent holds several
         _add_overlay(agent)
