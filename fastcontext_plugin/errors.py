@@ -16,3 +16,7 @@ class ModelError(FastContextError):
 
     exit_status = 3
     usage = Usage()
+
+
+class NoAnswer(ModelError):
+    """The server works, but this time the model didn't get to an answer."""

@@ -14,8 +14,13 @@ _BARE_NAMES = ("model", "base_url", "api_key", "temperature", "top_p", "max_toke
 NAMES = (
     *_BARE_NAMES,
     *("context_window", "timeout", "tool_timeout", "retries", "input_price", "cached_price", "output_price"),
-    *("engine", "max_turns", "snippet_tokens", "cache_dir"),
+    *("api_type", "api_version", "engine", "max_turns", "snippet_tokens", "cache_dir"),
 )
+QUIET_IMPORTS = {
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # or litellm downloads prices
+    "LITELLM_MODE": "PRODUCTION",  # or it loads a .env, which may be the repository's
+    "MSWEA_SILENT_STARTUP": "1",  # or mini prints a banner
+}
 
 
 def read() -> dict[str, str]:
@@ -45,6 +50,12 @@ def positive_int(given: Mapping[str, str], name: str, default: int) -> int:
 def cache_folder() -> Path:
     given = read().get("cache_dir")
     return Path(given).expanduser().absolute() if given else platformdirs.user_cache_path("fastcontext")
+
+
+def quieten_imports() -> None:
+    """Call before importing litellm or mini, which act at import."""
+    for name, value in QUIET_IMPORTS.items():
+        os.environ.setdefault(name, value)
 
 
 def warnings(given: Mapping[str, str]) -> list[str]:

@@ -1,5 +1,6 @@
 import os
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,10 +33,22 @@ os.environ |= {
 collect_ignore = [] if os.environ.get("FC_TEST_SWE_AGENT_BIN") else ["hosts/test_swe_agent_run.py"]
 
 
+def pytest_collection_modifyitems(items):
+    if not os.environ.get("FC_TEST_DATA"):
+        for item in items:
+            if "shared_data" in item.fixturenames:
+                item.add_marker(pytest.mark.skip("Set FC_TEST_DATA to the folder of real rows and trajectories."))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    return Path(os.environ["FC_TEST_DATA"])
+
+
 @pytest.fixture(autouse=True)
 def isolated_settings(monkeypatch, tmp_path):
     for name in list(os.environ):
-        if name.startswith(("FASTCONTEXT_", "OPENAI_")) or name in ("MODEL", "BASE_URL", "API_KEY"):
+        if name.startswith(("FASTCONTEXT_", "OPENAI_", "MAIN_", "JUDGE_")) or name in ("MODEL", "BASE_URL", "API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("FASTCONTEXT_CACHE_DIR", str(tmp_path / "cache"))
 

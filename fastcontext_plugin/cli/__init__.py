@@ -20,7 +20,9 @@ from fastcontext_plugin.transcript import Transcript
 from fastcontext_plugin.workspace import Workspace
 
 
-class _Group(click.Group):
+class ReportingGroup(click.Group):
+    """Turns our errors into a message and an exit status."""
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -31,7 +33,7 @@ class _Group(click.Group):
 
 
 @click.group(
-    cls=_Group,
+    cls=ReportingGroup,
     commands=[cache, config, doctor, mcp, setup, swe_agent],
     params=[*query_flags()],
     invoke_without_command=True,

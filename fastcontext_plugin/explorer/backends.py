@@ -4,9 +4,11 @@ import json
 import os
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import quote
 
 import openai
 
+from fastcontext_plugin import settings
 from fastcontext_plugin.explorer.config import ModelConfig
 from fastcontext_plugin.explorer.faults import ServerFault
 
@@ -25,10 +27,14 @@ def _openai_backend(config: ModelConfig) -> Backend:
         ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
         omitted = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *ambient]), openai.Omit())
         headers: Any = omitted | {"Authorization": f"Bearer {key}"}
+        path = "/chat/completions"
+        if config.api_type == "azure":
+            path = f"/openai/deployments/{quote(config.model)}{path}?api-version={config.api_version}"
+            headers |= {"api-key": key}
         try:
             with openai.OpenAI(base_url=config.base_url, api_key=key, max_retries=0, timeout=timeout) as client:
                 # Untyped on purpose: servers bend the schema, and the typed resources are slow to import.
-                body = client.post("/chat/completions", body=request, cast_to=bytes, options={"headers": headers})
+                body = client.post(path, body=request, cast_to=bytes, options={"headers": headers})
         except openai.OpenAIError as error:
             raise _fault(error) from error
         try:
@@ -40,8 +46,7 @@ def _openai_backend(config: ModelConfig) -> Backend:
 
 
 def _litellm_backend(config: ModelConfig) -> Backend:
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")  # or it downloads prices at import
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")  # or it loads a .env, which may be the repository's
+    settings.quieten_imports()
     import litellm
 
     litellm.suppress_debug_info = True  # it prints to standard output

@@ -1,6 +1,7 @@
 """The model engine's settings, validated."""
 
 from collections.abc import Mapping
+from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -15,6 +16,8 @@ class ModelConfig(BaseModel):
     model: str
     base_url: str | None = None
     api_key: str | None = Field(None, repr=False, pattern=r"^[ -~]+$")
+    api_type: Literal["openai", "azure"] = "openai"
+    api_version: str | None = None
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, gt=0, le=1)
     max_tokens: int = Field(4096, ge=1)
@@ -26,6 +29,11 @@ class ModelConfig(BaseModel):
     input_price: float | None = Field(None, ge=0)
     cached_price: float | None = Field(None, ge=0)
     output_price: float | None = Field(None, ge=0)
+
+    @field_validator("api_type", mode="before")
+    @classmethod
+    def _in_any_case(cls, name: str) -> str:
+        return name.lower()
 
     @field_validator("base_url")
     @classmethod
@@ -44,4 +52,6 @@ class ModelConfig(BaseModel):
             raise UsageError(" ".join(problems)) from None
         if (config.input_price is None) != (config.output_price is None):
             raise UsageError("Set both FASTCONTEXT_INPUT_PRICE and FASTCONTEXT_OUTPUT_PRICE, or neither.")
+        if config.api_type == "azure" and not (config.base_url and config.api_version):
+            raise UsageError("FASTCONTEXT_API_TYPE=azure needs FASTCONTEXT_BASE_URL and FASTCONTEXT_API_VERSION.")
         return config

@@ -2,7 +2,7 @@
 
 import re
 
-from fastcontext_plugin.errors import ModelError
+from fastcontext_plugin.errors import NoAnswer
 
 TOOLS_CURE = (
     "Switch tool calling on. vLLM: --enable-auto-tool-choice --tool-call-parser hermes. SGLang: --tool-call-parser"
@@ -26,7 +26,7 @@ _OVERFLOW = re.compile(
 _TOOLS_OFF = re.compile(r"enable-auto-tool-choice|tool-call-parser|--jinja|not support tools", re.IGNORECASE)
 
 
-class ContextOverflow(ModelError):
+class ContextOverflow(NoAnswer):
     """The conversation doesn't fit the model's window."""
 
 

@@ -3,7 +3,7 @@
 from itertools import count
 
 from fastcontext_plugin.citations import parse_block
-from fastcontext_plugin.errors import ModelError
+from fastcontext_plugin.errors import ModelError, NoAnswer
 from fastcontext_plugin.explorer import prompts
 from fastcontext_plugin.explorer.checking import Checked, check_block
 from fastcontext_plugin.explorer.conversation import Conversation
@@ -42,4 +42,4 @@ def run_explorer(query: str, conversation: Conversation, toolbox: Toolbox, max_t
         return first
     if reply.is_empty and not toolbox.calls:
         raise ModelError(f"The model's replies are empty. {EMPTY_CURE}")
-    raise ModelError("The model gave no <final_answer> block, even when asked again. Run `fastcontext doctor`.")
+    raise NoAnswer("The model gave no <final_answer> block, even when asked again. Run `fastcontext doctor`.")

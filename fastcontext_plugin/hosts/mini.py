@@ -22,12 +22,11 @@ from fastcontext_plugin.answer import Usage
 from fastcontext_plugin.errors import UsageError
 from fastcontext_plugin.hosts.litellm_fix import repair_litellm
 from fastcontext_plugin.hosts.mailbox import Mailbox, mentions_explorer
-from fastcontext_plugin.hosts.overlays import prompt_variables
+from fastcontext_plugin.hosts.overlays import TASK_MARK, prompt_variables
 from fastcontext_plugin.hosts.service import ExplorerOptions, ExplorerService
 from fastcontext_plugin.hosts.shell import SandboxError, Shell
 
-_TASK_MARK = "#fastcontext-task "
-_SUBMIT = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
+SUBMIT = "COMPLETE_TASK_ANDSUBMIT_FINAL_OUTPUT"
 
 Json = dict[str, Any]
 
@@ -38,7 +37,7 @@ class DelegatingEnvironment:
     def __init__(self, *, fastcontext: Json | None = None, wrapped_class: str | None = None, **config: Any):
         repair_litellm()
         self._options = ExplorerOptions.model_validate(fastcontext or {})
-        self._service = ExplorerService(self._options, _price_by_name)
+        self._service = ExplorerService(self._options, price_by_name)
         self._wrapped_config = config | ({"environment_class": wrapped_class} if wrapped_class else {})
         self._mailboxes: dict[str, Mailbox] = {}
         self.payer: weakref.ref[Any] | None = None
@@ -69,7 +68,7 @@ class DelegatingEnvironment:
 
     def execute(self, action: Json, cwd: str = "", **keywords: Any) -> Json:
         line = action.get("command", "")
-        if isinstance(line, str) and line.startswith(_TASK_MARK) and "wrapped" not in vars(self):
+        if isinstance(line, str) and line.startswith(TASK_MARK) and "wrapped" not in vars(self):
             return self._start_task(line)
         try:
             if self._options.engine == "none" or not (isinstance(line, str) and mentions_explorer(line)):
@@ -95,7 +94,7 @@ class DelegatingEnvironment:
         """The first line is the data set's row, and the rest is the user's own start-up command."""
         from minisweagent.run.benchmarks.swebench import get_sb_environment
 
-        row, _, own_command = script.removeprefix(_TASK_MARK).partition("\n")
+        row, _, own_command = script.removeprefix(TASK_MARK).partition("\n")
         instance = dict(zip(("instance_id", "image_name", "docker_image"), json.loads(row), strict=True))
         self.wrapped = get_sb_environment({"environment": self._wrapped_config}, instance)
         if own_command.strip():
@@ -121,19 +120,13 @@ class DelegatingEnvironment:
             calls = self._service.calls[earlier:]
             self._charge(sum(call["usage"]["cost"] or 0.0 for call in calls))
         # A summary comes from a model that has read the repository, so it must not be able to end the task.
-        if not any(_SUBMIT in call["summary"] for call in calls):
-            _submit_if_asked(output)
+        if not any(SUBMIT in call["summary"] for call in calls):
+            submit_if_asked(output)
         return recursive_merge(output, {"extra": {"fastcontext": calls}}) if calls else output
 
     def _open_mailbox(self, cwd: str) -> Mailbox:
         wrapped, service = self.wrapped, self._service  # not self: mini stops a container when its last reference goes
-        takes_timeout = "timeout" in inspect.signature(wrapped.execute).parameters
-
-        def execute(command: str, timeout: int) -> str:
-            output = wrapped.execute({"command": command}, cwd, **({"timeout": timeout} if takes_timeout else {}))
-            return f"{output['output']}{str(output.get('exception_info') or '')[-100:]}"
-
-        shell = Shell(execute)
+        shell = shell_of(wrapped, cwd)
         return Mailbox(
             shell, lambda request: service.serve(request, None if type(wrapped) is LocalEnvironment else shell)
         )
@@ -143,6 +136,16 @@ class DelegatingEnvironment:
             if self.payer and (agent := self.payer()):
                 agent.cost += cost
             GLOBAL_MODEL_STATS.add(cost)  # raises past the global limit, as it does for the agent's own calls
+
+
+def shell_of(environment: Environment, cwd: str = "") -> Shell:
+    takes_timeout = "timeout" in inspect.signature(environment.execute).parameters
+
+    def execute(command: str, timeout: int) -> str:
+        output = environment.execute({"command": command}, cwd, **({"timeout": timeout} if takes_timeout else {}))
+        return f"{output['output']}{str(output.get('exception_info') or '')[-100:]}"
+
+    return Shell(execute)
 
 
 def delegating_agent(
@@ -164,7 +167,7 @@ def delegating_agent(
     return agent
 
 
-def _price_by_name(model: str, usage: Usage) -> float | None:
+def price_by_name(model: str, usage: Usage) -> float | None:
     """litellm's price for a model behind a base URL. mini has loaded litellm already, with the user's own prices."""
     if (litellm := sys.modules.get("litellm")) and model in litellm.model_cost and usage.input_tokens is not None:
         tokens = {"prompt_tokens": usage.input_tokens, "completion_tokens": usage.output_tokens or 0}
@@ -179,8 +182,8 @@ def _failure(error: Exception) -> Json:
     return {"returncode": -1, "exception_info": str(error), "extra": extra}
 
 
-def _submit_if_asked(output: Json) -> None:
+def submit_if_asked(output: Json) -> None:
     first, _, submission = output["output"].lstrip().partition("\n")
-    if first.strip() == _SUBMIT and output["returncode"] == 0:
+    if first.strip() == SUBMIT and output["returncode"] == 0:
         extra = {"exit_status": "Submitted", "submission": submission}
         raise Submitted({"role": "exit", "content": submission, "extra": extra})

@@ -19,6 +19,7 @@ Config = dict[str, Any]
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the folder inside the package, and a checkout has it beside.
 FOLDER = next(folder for folder in (_PACKAGE / "agent_configs", _PACKAGE.parent / "agent_configs") if folder.is_dir())
+TASK_MARK = "#fastcontext-task "
 _STOCK_PROMPT = re.compile(r"\{\{ fastcontext\.stock_prompt\(.*?\) \}\}")
 
 
@@ -48,16 +49,22 @@ def prompt_variables(*, delegating: bool) -> Config:
     return {"explorer": explorer, "reading": prompt_part("reading"), "stock_prompt": _stock_prompt}
 
 
-def _stock_prompt(config: str) -> str:
+@cache
+def _stock_prompt(name: str) -> str:
+    return str(load_stock_config(name)["agent"]["system_template"]).rstrip("\n")
+
+
+def load_stock_config(name: str) -> Config:
+    settings.quieten_imports()
     from minisweagent.config import builtin_config_dir
 
     # By its full path, since mini would prefer a file of that name in the current folder.
-    return str(load_config(str(builtin_config_dir / config))["agent"]["system_template"]).rstrip("\n")
+    return load_config(str(builtin_config_dir / name))
 
 
 def load_config(spec: str) -> Config:
     """A file, the name of one of mini's stock configs, or key=value: whatever mini's -c takes."""
-    os.environ.setdefault("MSWEA_SILENT_STARTUP", "1")  # or importing mini prints a banner
+    settings.quieten_imports()
     from minisweagent.config import get_config_from_spec
 
     try:
@@ -89,7 +96,7 @@ def extend(bases: list[Config], overlay: Config) -> Config:
         merged["agent"]["system_template"] = _STOCK_PROMPT.sub(
             lambda _: own_prompt, overlay["agent"]["system_template"]
         )
-    if in_both("run", "env_startup_command") and "#fastcontext-task" in overlay["run"]["env_startup_command"]:
+    if in_both("run", "env_startup_command") and TASK_MARK in overlay["run"]["env_startup_command"]:
         merged["run"]["env_startup_command"] += f"\n{base['run']['env_startup_command']}"
     for section in ("agent", "environment"):
         key = f"{section}_class"

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from fastcontext_plugin import settings
 from fastcontext_plugin.answer import Answer, Usage
-from fastcontext_plugin.errors import FastContextError, ModelError, UsageError
+from fastcontext_plugin.errors import FastContextError, ModelError, NoAnswer, UsageError
 from fastcontext_plugin.flags import query_flags, query_from_flags
 from fastcontext_plugin.hosts.mailbox import Request
 from fastcontext_plugin.hosts.mirror import Mirror
@@ -29,7 +29,7 @@ from fastcontext_plugin.workspace import Workspace
 RECORD_VERSION = 1
 _REFUSED = {"repo": "--repo is refused here. cd to the folder instead.", "traj": "--traj is refused here."}
 _THE_HOSTS_CHOICE = ("engine", "max_turns", "fallback", "verbose")
-_TIED_TO_A_MODEL = ("base_url", "api_key", "input_price", "cached_price", "output_price")
+_TIED_TO_A_MODEL = ("base_url", "api_key", "api_type", "api_version", "input_price", "cached_price", "output_price")
 
 logger = logging.getLogger("fastcontext")
 
@@ -90,7 +90,7 @@ class ExplorerService:
 
     def serve(self, request: Request, shell: Shell | None) -> Printout:
         """`shell` reaches the sandbox, and is None if the agent works on this machine's own files."""
-        call: dict[str, Any] = {"query": None, "root": request.folder, "error": None}
+        call: dict[str, Any] = {"query": None, "root": request.folder, "error": None, "outage": False}
         answer = Answer(engine=self._engine)
         try:
             flags = _parse(request.arguments)
@@ -108,6 +108,7 @@ class ExplorerService:
             expected = isinstance(error, FastContextError)
             call["error"] = hide_credentials(str(error) if expected else repr(error))
             logger.warning("fastcontext failed: %s", call["error"], exc_info=not expected)
+            call["outage"] = not isinstance(error, UsageError | NoAnswer)
             answer.usage = error.usage if isinstance(error, ModelError) else Usage()
             advice = "" if isinstance(error, UsageError) else " Search the code yourself."
             status = error.exit_status if isinstance(error, FastContextError) else 3
@@ -122,7 +123,7 @@ class ExplorerService:
     def note_failure(self, error: str) -> None:
         """Record that the agent tried to ask and could not, so that a run without delegation doesn't pass for one."""
         logger.warning("fastcontext failed: %s", error)
-        call = {"query": None, "root": None, "error": error, "status": 2}
+        call = {"query": None, "root": None, "error": error, "outage": True, "status": 2}
         self.calls.append(call | answer_to_dict(Answer(engine=self._engine)))
 
     def _on_our_terms(self, query: Query) -> Query:

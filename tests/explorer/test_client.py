@@ -46,6 +46,13 @@ def test_mlx_lms_null_call_ids_and_path_as_model(explorer, repo):
     assert server.requests[0]["model"] == "/models/fc 4b"
 
 
+def test_azure(explorer, repo):
+    server = explorer(GOOD, api_type="Azure", api_version="2025-04-01", api_key="azure-key")
+    assert succeeds(repo)
+    assert server.paths[0].endswith("/openai/deployments/scripted/chat/completions?api-version=2025-04-01")
+    assert server.headers[0]["api-key"] == "azure-key"
+
+
 def test_ollamas_empty_replies_are_cured_by_switching_thinking_off(explorer, repo):
     explorer(lambda request: GOOD(request) if request.get("reasoning_effort") == "none" else say("", reasoning="Hm"))
     assert succeeds(repo)

@@ -55,7 +55,7 @@ def engine():
 
 
 @contextmanager
-def image(kind, repository=None, at="testbed"):
+def image(kind, repository=None, at="testbed", changes=()):
     """`kind` is "busybox", which has nothing else, or "gnu", which has bash and git."""
     name = f"fastcontext-test-{kind}-{secrets.token_hex(4)}"
     with tempfile.TemporaryDirectory() as folder:
@@ -70,10 +70,15 @@ def image(kind, repository=None, at="testbed"):
         else:
             for program in _GNU_PROGRAMS.split():
                 _install(shutil.which(program, path="/usr/bin:/bin"), root)
+            (root / "bin/python").symlink_to("bash")  # the tests' stand-ins for Pro's parsers are shell scripts
         if repository:
             shutil.copytree(repository, root / at, symlinks=True, dirs_exist_ok=True)
         with subprocess.Popen(["tar", "--owner=0", "--group=0", "-C", root, "-c", "."], stdout=subprocess.PIPE) as tar:
             docker("import", "-", name, stdin=tar.stdout)
+    # swebench waits 15 s for each of its containers to stop, and they ignore the usual signal.
+    draft = docker("create", "--stop-signal=SIGKILL", name, "true").strip()
+    docker("commit", *changes, draft, name)
+    docker("rm", draft)
     try:
         yield name
     finally:

@@ -62,6 +62,7 @@ class ScriptedServer(ThreadingHTTPServer):
         self.replies = list(replies)
         self.requests = []
         self.headers = []
+        self.paths = []
         self.arrivals = []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -80,6 +81,7 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         server.arrivals.append(time.monotonic())
         server.requests.append(request)
+        server.paths.append(self.path)
         server.headers.append({name.lower(): value for name, value in self.headers.items()})
         reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
         reply = reply(request) if callable(reply) else reply
@@ -95,6 +97,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
+
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
 
     def _trickle(self):
         self.send_response(200)

@@ -1,0 +1,19 @@
+"""The `fastcontext-eval` command. Each subcommand imports what it needs when it runs."""
+
+import click
+
+from fastcontext_eval.cli.grade import grade
+from fastcontext_eval.cli.run import merge, run, sweep
+from fastcontext_plugin import settings
+from fastcontext_plugin.cli import ReportingGroup
+
+
+@click.group(
+    cls=ReportingGroup,
+    commands=[run, sweep, grade, merge],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit status: 0 all done, 1 something is left to do, 2 wrong usage or settings, 3 a model's server is down.",
+)
+def main() -> None:
+    """Run benchmarks with and without delegation, and grade them."""
+    settings.quieten_imports()

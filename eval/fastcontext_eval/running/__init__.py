@@ -1,0 +1,1 @@
+"""Running tasks, so that no paid work is lost or repeated."""

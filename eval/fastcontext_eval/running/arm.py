@@ -1,0 +1,111 @@
+"""One way of running a benchmark: mini's config, and the explorer's."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from minisweagent.utils.serialize import recursive_merge
+from pydantic import ValidationError
+
+from fastcontext_eval.benchmarks.base import Kind
+from fastcontext_eval.files import Json
+from fastcontext_plugin.errors import UsageError
+from fastcontext_plugin.hosts.overlays import TASK_MARK, extend, load_config, overlay_path, overlay_paths
+from fastcontext_plugin.hosts.service import ExplorerOptions
+from fastcontext_plugin.privacy import hide_credentials
+from fastcontext_plugin.query import choose_engine
+
+_SECRET_NAME = re.compile(r"(?:key|token|secret|password|authorization|credentials)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Arm:
+    config: Json
+    explorer: ExplorerOptions  # its engine is never left to the settings; "none" is no explorer
+
+    @property
+    def model(self) -> str:
+        return str(self.config["model"]["model_name"])
+
+    def record(self) -> Json:
+        """All that decides a task's outcome, without keys."""
+        explorer: Json = {"engine": self.explorer.engine}
+        if self.explorer.engine != "none":
+            given = self.explorer.resolved_settings()
+            ignored = {"api_key", "cache_dir", "engine"}
+            if self.explorer.engine == "embedded":
+                ignored = given.keys() - {"snippet_tokens"}
+            explorer |= {name: value for name, value in given.items() if name not in ignored}
+            explorer |= {"max_turns": self.explorer.max_turns} if self.explorer.max_turns else {}
+        return dict(without_keys({**self.config, "explorer": explorer}))
+
+
+def build_arm(
+    kind: Kind,
+    agent_config: str | None,
+    model: str | None,
+    *,
+    explorer: Json | None = None,
+    shared: Json | None = None,
+) -> Arm:
+    """The benchmark's base config, then `shared`, then the agent config. `explorer` overrides the latter's options."""
+    own = load_config(_find(agent_config)) if agent_config else {}
+    config = extend([kind.base_config(), shared or {}], own)
+    config = recursive_merge(config, {"model": _model_from_environment(model)})
+    if not config["model"].get("model_name"):
+        raise UsageError("Name the main agent's model with --model, or with MAIN_MODEL in the --config file.")
+    config["model"]["cost_tracking"] = "ignore_errors"  # or a model without a price ends the run after its first call
+    options = _detach(config) | (explorer or {})
+    prompt = config["agent"]["system_template"] + config["agent"]["instance_template"]
+    try:
+        # A whole config of the original's teaches the command in its own words, and has no options.
+        parsed = ExplorerOptions.model_validate(options if "fastcontext" in prompt.lower() else {"engine": "none"})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise UsageError(f"The explorer's option {problem['loc'][0]}: {problem['msg']}.") from None
+    if parsed.fallback:
+        raise UsageError("An arm can't use fallback, since its results would mix two engines.")
+    engine = "none" if parsed.engine == "none" else choose_engine(parsed.engine, parsed.resolved_settings())
+    return Arm(config, parsed.model_copy(update={"engine": engine}))
+
+
+def _find(spec: str) -> str:
+    is_overlay = not os.path.isfile(spec) and (Path(spec).stem.lower() in overlay_paths() or "-fc" in spec)
+    return str(overlay_path(spec.removeprefix("agent_configs/"))) if is_overlay else spec
+
+
+def _model_from_environment(model: str | None) -> Json:
+    name = model or os.environ.get("MAIN_MODEL")
+    keywords: Json = {}
+    if temperature := os.environ.get("MAIN_TEMPERATURE"):
+        if not re.fullmatch(r"\d+\.?\d*|\.\d+", temperature):
+            raise UsageError(f"MAIN_TEMPERATURE must be a number such as 0.7, not {temperature!r}.")
+        keywords["temperature"] = float(temperature)
+    if drop := os.environ.get("MAIN_DROP_PARAMS", "").lower():
+        if drop not in ("true", "false", "1", "0", "yes", "no"):
+            raise UsageError(f"MAIN_DROP_PARAMS must be true or false, not {drop!r}.")
+        keywords["drop_params"] = drop in ("true", "1", "yes")
+    return {"model_kwargs": keywords} | ({"model_name": name} if name else {})
+
+
+def _detach(config: Json) -> Json:
+    """Take out what an overlay has for mini's own runners, and return its options. We attach the explorer ourselves."""
+    agent, environment = config["agent"], config["environment"]
+    if str(environment["environment_class"]).startswith("fastcontext_plugin."):
+        environment["environment_class"] = environment.pop("wrapped_class", "docker")
+    for name in ("agent_class", "wrapped_class", "mode", "confirm_exit", "output_path"):
+        agent.pop(name, None)
+    command = config.pop("run", {}).get("env_startup_command") or ""
+    if command := command.partition("\n")[2] if command.startswith(TASK_MARK) else command:
+        config["run"] = {"env_startup_command": command}
+    return dict(agent.pop("fastcontext", None) or {}) | (environment.pop("fastcontext", None) or {})
+
+
+def without_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: "[hidden]" if _SECRET_NAME.search(str(name)) else without_keys(v) for name, v in value.items()}
+    if isinstance(value, list):
+        return [without_keys(item) for item in value]
+    return hide_credentials(value) if isinstance(value, str) else value

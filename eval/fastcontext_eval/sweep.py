@@ -1,0 +1,184 @@
+"""A sweep file: benchmarks x main models x arms x limits x repeats. docs/sweeps.md describes it."""
+
+import re
+from collections import Counter
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from minisweagent.utils.serialize import recursive_merge
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from fastcontext_eval.benchmarks import KINDS, Benchmark
+from fastcontext_eval.benchmarks.base import Kind
+from fastcontext_eval.files import Json, read_users_text, suggestion
+from fastcontext_eval.running.arm import Arm, build_arm
+from fastcontext_eval.running.folder import RunFolder, differences
+from fastcontext_eval.running.plan import Run, in_shard
+from fastcontext_plugin.errors import UsageError
+
+_PACKAGE = Path(__file__).parent
+READY = next(folder for folder in (_PACKAGE / "sweeps", _PACKAGE.parent / "sweeps") if folder.is_dir())
+_MAX_RUNS = 1000
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @field_validator("engine", "family", mode="before", check_fields=False)
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.lower() if isinstance(word, str) else word
+
+
+class MainModel(_Strict):
+    name: str
+    family: Literal["gpt", "glm-kimi"] = "gpt"
+    config: dict[Literal["agent", "environment", "model", "run"], Json] = {}
+
+
+class SweepArm(_Strict):
+    name: str
+    engine: Literal["none", "embedded", "model"]
+    reading_rules: bool = False
+    overlay: str | None = None
+    max_turns: int | None = Field(default=None, ge=1)
+    settings: dict[str, str] = {}
+    api_key_variable: str | None = None
+
+    @model_validator(mode="after")
+    def _only_a_model_has_settings(self) -> "SweepArm":
+        if self.engine != "model" and (
+            self.max_turns or self.api_key_variable or self.settings.keys() - {"snippet_tokens"}
+        ):
+            raise ValueError(f"{self.name} has a model's settings, but its engine is {self.engine}")
+        return self
+
+
+class Limit(_Strict):
+    step_limit: int | None = Field(default=None, ge=1)
+    cost_limit: float | None = Field(default=None, ge=0)
+
+    @property
+    def name(self) -> str:
+        given = self.model_dump(exclude_none=True)
+        return "-".join(f"{key.removesuffix('_limit')}-{value:g}" for key, value in given.items()) or "stock"
+
+
+class Sweep(_Strict):
+    version: Literal[1] = 1
+    benchmarks: list[Benchmark] = Field(min_length=1)
+    models: list[MainModel] = []
+    arms: list[SweepArm] = Field(min_length=1)
+    limits: list[Limit] = Field(default=[Limit()], min_length=1)
+    repeats: int = Field(default=1, ge=1)
+    budget: float | None = Field(default=None, ge=0)
+    workers: int = Field(default=1, ge=1)
+    judge_model: str | None = None
+
+    @field_validator("benchmarks", "models", mode="before")
+    @classmethod
+    def _a_name_may_stand_alone(cls, entries: Any, info: Any) -> Any:
+        key = "bench" if info.field_name == "benchmarks" else "name"
+        return (
+            [{key: entry} if isinstance(entry, str) else entry for entry in entries]
+            if isinstance(entries, list)
+            else entries
+        )
+
+
+class _NoRepeatedKeys(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, which would silently drop a list of arms."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        for index, key in enumerate(keys):
+            if any(key.value == earlier.value for earlier in keys[:index]):
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def find_sweep(name: str) -> Path:
+    ready = {path.stem: path for path in sorted(READY.glob("*.yaml"))}
+    if Path(name).exists():
+        return Path(name)
+    if name.removesuffix(".yaml") in ready:
+        return ready[name.removesuffix(".yaml")]
+    raise UsageError(f"There is no sweep file {name}.{suggestion(name, ready)} The ready ones: {', '.join(ready)}.")
+
+
+def read_sweep(path: Path) -> Sweep:
+    text = read_users_text(path)
+    if curly := re.search(r"^[^#\n]*[“”‘’\u00a0]", text, re.MULTILINE):
+        line = text.count("\n", 0, curly.end()) + 1
+        raise UsageError(f"{path}, line {line} has a curly quote or a no-break space. Type it again plainly.")
+    try:
+        sweep = Sweep.model_validate(yaml.load(text, _NoRepeatedKeys))
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path} is not valid YAML: {error}") from error
+    except ValidationError as error:
+        known = [name for model in (Sweep, Benchmark, MainModel, SweepArm, Limit) for name in model.model_fields]
+        problems = []
+        for problem in error.errors():
+            where = ".".join(map(str, problem["loc"])) or "the file"
+            unknown = f"{where} is not a known key.{suggestion(str(problem['loc'][-1:]).strip('(,)'), known)}"
+            problems.append(unknown if problem["type"] == "extra_forbidden" else f"{where}: {problem['msg']}.")
+        raise UsageError(f"{path}:" + "".join(f"\n  {problem}" for problem in problems)) from None
+    for benchmark in sweep.benchmarks:  # files are named from the sweep file's folder
+        benchmark.bench = _beside(path, benchmark.bench)
+    for arm in sweep.arms:
+        arm.overlay = arm.overlay and _beside(path, arm.overlay)
+    return sweep
+
+
+def _beside(sweep_file: Path, name: str) -> str:
+    return str(sweep_file.parent / name) if (sweep_file.parent / name).exists() else name
+
+
+def plan_sweep(sweep: Sweep, root: Path, shard: tuple[int, int] | None) -> list[Run]:
+    models: list[MainModel | None] = [*sweep.models] or [None]  # None is MAIN_MODEL
+    if len(sweep.benchmarks) * len(models) * len(sweep.limits) * len(sweep.arms) * sweep.repeats > _MAX_RUNS:
+        raise UsageError(f"This sweep has more than {_MAX_RUNS} runs. Split it.")
+    runs = []
+    for benchmark in sweep.benchmarks:
+        tasks = benchmark.tasks()
+        for model, limit in product(models, sweep.limits):
+            arms = [_build(KINDS[tasks[0].kind], model, limit, arm) for arm in sweep.arms]
+            _check_level(sweep.arms, arms)
+            for (order, arm), repeat in product(enumerate(arms), range(1, sweep.repeats + 1)):
+                labels = {"benchmark": benchmark.name, "model": arm.model, "limit": limit.name}
+                labels |= {"arm": sweep.arms[order].name}
+                folder = root.joinpath(*(re.sub(r"[^\w.-]+|^\.", "-", name) for name in labels.values()), str(repeat))
+                runs.append(
+                    Run(RunFolder(folder), {**labels, "order": order, "repeat": repeat}, arm, in_shard(tasks, shard))
+                )
+    [(commonest, count)] = Counter(str(run.folder.path).lower() for run in runs).most_common(1)
+    if count > 1:
+        raise UsageError(f"Two entries of the sweep have the same name, and would share the folder {commonest}.")
+    return runs
+
+
+def _build(kind: Kind, model: MainModel | None, limit: Limit, arm: SweepArm) -> Arm:
+    shared: Json = recursive_merge(dict(model.config) if model else {}, {"agent": limit.model_dump(exclude_none=True)})
+    name = model.name if model else None
+    shipped = f"{model.family if model else 'gpt'}-{kind.overlay}-fc"
+    overlay = arm.overlay or (shipped if arm.engine != "none" or arm.reading_rules else None)
+    explorer = arm.model_dump(include={"engine", "max_turns", "settings", "api_key_variable"})
+    if arm.settings.get("model") == "same":
+        explorer["settings"]["model"] = build_arm(kind, None, name, shared=shared).model
+    built = build_arm(kind, overlay, name, explorer=explorer, shared=shared)
+    if built.explorer.engine != arm.engine:
+        raise UsageError(f"The arm {arm.name} has the engine {arm.engine}, but its prompt never mentions fastcontext.")
+    return built
+
+
+def _check_level(named: list[SweepArm], arms: list[Arm]) -> None:
+    """Arms may differ in their prompts and their explorers, and in nothing else."""
+
+    def conditions(arm: Arm) -> Json:
+        return arm.config | {"agent": {k: v for k, v in arm.config["agent"].items() if not k.endswith("_template")}}
+
+    for entry, arm in zip(named, arms, strict=True):
+        if difference := next(differences(conditions(arms[0]), conditions(arm)), None):
+            raise UsageError(f"The arms {named[0].name} and {entry.name} would not be level: {difference}.")

@@ -1,0 +1,86 @@
+"""A small benchmark in a real image, and a scripted agent for it."""
+
+import json
+import os
+import subprocess
+
+from rigs import BIN, QUESTION, SHOP, commit_all, git, run, write
+from rigs.mini import SUBMIT, host_variables
+from rigs.server import bash
+
+FIX = "sed -i 's/2\\*\\*attempt/min(60, &)/' src/retry.py"
+WRONG_FIX = "echo '# later' >>src/cart.py"
+ASK = f"fastcontext -q '{QUESTION}' --citation"
+HAND_IN = f"{SUBMIT} && git diff"
+CHECK = "if grep -q 'min(60' src/retry.py; then echo PASSED test_cap; else echo FAILED test_cap; fi"
+EVAL_SCRIPT = f"""#!/bin/bash
+set -uxo pipefail
+cd /testbed
+: '>>>>> Start Test Output'
+{CHECK}; printf 'caf\\351\\n'
+: '>>>>> End Test Output'
+"""
+
+
+def repository_with_a_future(folder):
+    """The shop at its base commit. The fix is in the history too, wherever real images have it."""
+    commit_all(write(folder, {**SHOP, "dos.txt": b"one\r\ntwo\r\n", "latin.txt": b"caf\xe9\n"}))
+    git(folder, "tag", "v1")
+    base = git(folder, "rev-parse", "HEAD").strip()
+    commit_all(write(folder, {"FUTURE": "the fix\n", "check.sh": CHECK}))
+    future = git(folder, "rev-parse", "HEAD").strip()
+    for reference in ("refs/tags/v2", "refs/heads/next", "refs/remotes/origin/main", "refs/stash"):
+        git(folder, "update-ref", reference, future)
+    git(folder, "remote", "add", "origin", "https://example.com/shop")
+    git(folder, "reset", "-q", "--hard", base)
+    git(folder, "gc", "-q")
+    return base, future
+
+
+def swebench_rows(image, *statements):
+    grading = {"repo": "shop/shop", "version": "1", "eval_script": EVAL_SCRIPT, "eval_type": "pass_and_fail"}
+    grading |= {"log_parser": "parse_log_pytest", "FAIL_TO_PASS": '["test_cap"]', "PASS_TO_PASS": []}
+    return [
+        {"instance_id": f"shop__shop-{number}", "problem_statement": f"TASK<{statement}>", "image": image, **grading}
+        for number, statement in enumerate(statements, 1)
+    ]
+
+
+def write_rows(path, rows):
+    return write(path.parent, {path.name: "".join(json.dumps(row) + "\n" for row in rows)}) / path.name
+
+
+def statement_of(request):
+    return request["messages"][1]["content"].partition("TASK<")[2].partition(">")[0]
+
+
+def agent(**scripts):
+    """Follows the script that the task's statement names. It asks first, if its prompt offers the explorer."""
+
+    def reply(request):
+        steps = [ASK] * ("fastcontext" in request["messages"][0]["content"]) + scripts[statement_of(request)]
+        step = steps[min(len(steps) - 1, sum(message["role"] == "assistant" for message in request["messages"]))]
+        step = step(request) if callable(step) else step
+        return bash(step) if isinstance(step, str) else step
+
+    return reply
+
+
+def _variables(host):
+    return {"MAIN_MODEL": "openai/gpt-4o", **(host_variables(host) if host else {})}
+
+
+def evaluate(host, *arguments, **keywords):
+    result = run("fastcontext-eval", *arguments, **_variables(host) | keywords)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def start_evaluating(host, *arguments):
+    environment = os.environ | {name: str(value) for name, value in _variables(host).items()}
+    command = [BIN / "fastcontext-eval", *map(str, arguments)]
+    return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def load(path):
+    return json.loads(path.read_bytes())

@@ -1,0 +1,34 @@
+"""Runs a sweep on a Ray cluster of two nodes, and kills one of them while both are busy."""
+
+import itertools
+import sys
+import tempfile
+import threading
+
+from ray.cluster_utils import Cluster
+
+from rigs.harness import FIX, HAND_IN, WRONG_FIX, agent, evaluate
+from rigs.server import ScriptedServer
+
+if __name__ == "__main__":
+    size = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
+        cluster = Cluster(
+            initialize_head=True, head_node_args={**size, "include_dashboard": False, "temp_dir": scratch}
+        )
+        doomed = cluster.add_node(**size)
+        both_busy = threading.Barrier(2, action=lambda: cluster.remove_node(doomed, allow_graceful=False))
+        arrivals = itertools.count()
+
+        def fix(request):
+            if next(arrivals) < 2:
+                both_busy.wait(120)
+            return FIX
+
+        host = ScriptedServer(agent(right=[fix, HAND_IN], wrong=[WRONG_FIX, HAND_IN]))
+        result = evaluate(host, "sweep", sys.argv[1], f"--ray={cluster.address}")
+        print(
+            result.stdout, result.stderr, "attempts:", sum(len(request["messages"]) == 2 for request in host.requests)
+        )
+        cluster.shutdown()
+    sys.exit(result.returncode)
