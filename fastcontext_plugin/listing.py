@@ -1,9 +1,13 @@
 """Which files belong to a repository."""
 
 import os
+import posixpath
+import re
 import stat
 import subprocess
 from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import rignore
@@ -16,48 +20,84 @@ MAX_FILE_BYTES = 10_000_000  # for indexing and mirroring
 
 # Left out even where no ignore file says so, unless git tracks them.
 JUNK_FOLDERS = (".git", ".hg", ".svn", ".venv", ".tox", ".mypy_cache", "__pycache__", "node_modules")
+GIT_LISTING = (
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    *(f"--exclude={n}" for n in JUNK_FOLDERS),
+)
 
 
-def list_files(root: Path, *, use_ignores: bool = True) -> dict[str, os.stat_result]:
-    """Regular files by relative path, sorted. Links are not followed and private files are left out."""
-    in_git = any((folder / ".git").exists() for folder in (root, *root.parents))
-    paths = set()
-    for path in _walk(root, in_git, use_ignores):
-        paths.add(path)
-        if len(paths) > 2 * MAX_FILES:  # folders count here too
+def list_files(root: Path, *, use_ignores: bool = True) -> tuple[dict[str, os.stat_result], list[str]]:
+    """Regular files by relative path, sorted, and what could not be read. Links and private files are left out."""
+    files: dict[str, os.stat_result] = {}
+    unreadable: list[str] = []
+
+    @cache
+    def is_real(folder: str) -> bool:  # git still lists what was under a folder that has become a link
+        return not folder or (is_real(posixpath.dirname(folder)) and not os.path.islink(f"{root}/{folder}"))
+
+    repositories = [""]
+    for prefix in repositories:  # grows as submodules turn up
+        from_git = _ask_git(root / prefix, unreadable) if use_ignores else []
+        # Folders count while walking, hence the margin.
+        names = from_git or list(islice(_walk(root / prefix, use_ignores, unreadable), 2 * MAX_FILES + 1))
+        if len(names) > 2 * MAX_FILES:
             raise too_many_files(root)
-    if in_git and use_ignores:
-        ignored_but_tracked = _tracked(root) - paths
-        paths |= {path for path in ignored_but_tracked if os.path.realpath(root / path) == f"{root}/{path}"}
-    files = {}
-    for path in sorted(paths):
-        try:
-            status = os.lstat(f"{root}/{path}")
-        except OSError:
-            continue
-        if stat.S_ISREG(status.st_mode) and not is_private(path):
-            files[path] = status
-    if len(files) > MAX_FILES:
-        raise too_many_files(root)
-    return files
+        for path in (prefix + name.removesuffix("/") for name in names):
+            try:
+                status = os.lstat(f"{root}/{path}")
+            except OSError:  # tracked, but deleted
+                continue
+            if is_private(path) or not is_real(posixpath.dirname(path)):
+                continue
+            if stat.S_ISDIR(status.st_mode) and from_git and os.path.exists(f"{root}/{path}/.git"):
+                repositories += [f"{path}/"] * (posixpath.normpath(path) != posixpath.normpath(prefix))
+            elif stat.S_ISREG(status.st_mode) and (status.st_mode & stat.S_IROTH or os.access(root / path, os.R_OK)):
+                files[path] = status
+            elif stat.S_ISREG(status.st_mode):
+                unreadable.append(path)
+        if len(files) > MAX_FILES:
+            raise too_many_files(root)
+    return dict(sorted(files.items())), unreadable
 
 
 def too_many_files(root: object) -> UsageError:
     return UsageError(f"{root} holds more than {MAX_FILES:,} files. Ask about one of its subfolders.")
 
 
-def _walk(root: Path, in_git: bool, use_ignores: bool) -> Iterator[str]:
-    prefix = len(str(root).rstrip("/")) + 1
+def _ask_git(folder: Path, unreadable: list[str]) -> list[str]:
+    """Nothing if git is missing, if this is no repository, or if an enclosing one ignores the whole folder."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
+    try:
+        listed = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *GIT_LISTING],  # or the repository's config could run a program
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    unreadable += re.findall(r"could not open directory '(.*)'", listed.stderr.decode(errors="replace"))
+    return os.fsdecode(listed.stdout).split("\0")[:-1]
+
+
+def _walk(folder: Path, use_ignores: bool, unreadable: list[str]) -> Iterator[str]:
+    prefix = len(str(folder).rstrip("/")) + 1
     walker = rignore.walk(
-        root,
+        folder,
         ignore_hidden=False,
         follow_links=False,
-        read_ignore_files=use_ignores,
         read_git_ignore=use_ignores,
         read_git_exclude=use_ignores,
-        read_global_git_ignore=use_ignores and in_git,
-        read_parents_ignores=use_ignores and in_git,
-        require_git=in_git,  # stops at the repository's top, yet reads the .gitignore of an unpacked archive
+        read_ignore_files=False,
+        read_global_git_ignore=False,
+        read_parents_ignores=False,
+        require_git=False,
         overrides=[f"!{name}" for name in JUNK_FOLDERS] if use_ignores else None,
     )
     while True:
@@ -66,18 +106,5 @@ def _walk(root: Path, in_git: bool, use_ignores: bool) -> Iterator[str]:
                 yield path
         except StopIteration:
             return
-        except (OSError, ValueError):  # an unreadable folder; the walk goes on
-            continue
-
-
-def _tracked(root: Path) -> set[str]:
-    # core.fsmonitor would let the repository's own config run a program.
-    command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z"]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        listed = subprocess.run(
-            command, cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=30
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return set()
-    return set(os.fsdecode(listed.stdout).split("\0")) - {""}
+        except (OSError, ValueError) as error:  # the walk goes on
+            unreadable.append(str(error).partition(": ")[0][prefix:] or str(error))

@@ -18,6 +18,7 @@ _PRIVATE_PATH = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _KEY_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?P<inline>(?:\\+[rn]|\s)*[\w+/]{4})?")
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/]{32}")
 # One line of a key's body, bare or as part of a string literal.
 _KEY_BODY = re.compile(r"""[\s"'`+#*]*+(?:[bru]?["'])?(?:[\w+/=-]*+|[\w-]+: [^"']*+)(?:\\[rn]|[\s"'`+,;.)\\])*+""")
 
@@ -28,13 +29,16 @@ def is_private(path: str) -> bool:
 
 def hide_keys(lines: Iterable[str]) -> Iterator[str]:
     """Replace key material line for line, so that code with a key pasted into it keeps its line numbers."""
-    in_key = False
+    in_key = after_long_run = False
     for line in lines:
+        body = line.partition("-----END")[0] if in_key else line
         if "PRIVATE KEY" in line and (start := _KEY_START.search(line)):
             in_key = "-----END" not in line
-            yield HIDDEN_LINE if start["inline"] else line
-        elif in_key and _KEY_BODY.fullmatch(body := line.partition("-----END")[0]):
-            in_key = "-----END" not in line
+            after_long_run = bool(_LONG_RUN.search(line, start.start()))
+            yield HIDDEN_LINE if start["inline"] or after_long_run else line
+        elif in_key and (_KEY_BODY.fullmatch(body) or _LONG_RUN.search(body) or after_long_run):
+            # However the lines are wrapped, the short one that ends a key follows a long one.
+            in_key, after_long_run = body == line, bool(_LONG_RUN.search(body))
             yield HIDDEN_LINE if any(map(str.isalnum, body)) else line
         else:
             in_key = False

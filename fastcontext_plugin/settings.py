@@ -49,7 +49,7 @@ def positive_int(given: Mapping[str, str], name: str, default: int) -> int:
 
 def cache_folder() -> Path:
     given = read().get("cache_dir")
-    return Path(given).expanduser().absolute() if given else platformdirs.user_cache_path("fastcontext")
+    return Path(os.path.expanduser(given)).absolute() if given else platformdirs.user_cache_path("fastcontext")
 
 
 def quieten_imports() -> None:

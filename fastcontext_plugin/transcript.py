@@ -20,7 +20,7 @@ class Transcript:
     """Appends each record as it happens, so a crash keeps what was paid for and earlier queries stay."""
 
     def __init__(self, path: str | os.PathLike[str] | None, *, verbose: bool = False):
-        self._path = Path(path).expanduser() if path else None
+        self._path = Path(os.path.expanduser(path)) if path else None
         self._verbose = verbose
 
     def __call__(self, record: Record) -> None:

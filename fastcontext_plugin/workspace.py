@@ -26,7 +26,7 @@ class Workspace:
 
     def __init__(self, folder: str | os.PathLike[str], shown_root: str | None = None, *, use_ignores: bool = True):
         self.root = Path(os.path.realpath(os.path.expanduser(folder)))
-        if not self.root.is_dir():
+        if not os.path.isdir(self.root):
             raise UsageError(f"The repository {os.fspath(folder)} is not a folder.")
         if not os.access(self.root, os.R_OK | os.X_OK):
             raise UsageError(f"No permission to read the repository {self.root}.")
@@ -39,7 +39,8 @@ class Workspace:
     @cached_property
     def files(self) -> dict[str, os.stat_result]:
         """Every file that may be read, by relative path."""
-        files = list_files(self.root, use_ignores=self._use_ignores)
+        files, unreadable = list_files(self.root, use_ignores=self._use_ignores)
+        self.warn_skipped(unreadable, "that could not be read")
         uncitable = [path for path in files if _UNCITABLE_NAME.search(path)]
         self.warn_skipped([ascii(path) for path in uncitable], "whose name can't be printed as a citation")
         for path in uncitable:

@@ -111,6 +111,18 @@ def test_a_folder_without_git_keeps_its_own_ignore_rules_only(tmp_path):
     assert set(Workspace(write(tmp_path, files) / "r").files) == {".gitignore", "a.py"}
 
 
+def test_a_project_that_an_enclosing_repository_ignores(repo):
+    write(repo, {"build/project/a.py": "a", ".gitignore": b"# caf\xe9\nbuild/\n"})
+    assert set(Workspace(repo).files) == VISIBLE
+    assert set(Workspace(repo / "build/project").files) == {"a.py"}
+
+
+def test_a_tracked_folder_that_became_a_link_is_not_followed(repo, tmp_path):
+    (repo / "src").rename(tmp_path / "outside")
+    (repo / "src").symlink_to(tmp_path / "outside")
+    assert set(Workspace(repo).files) == VISIBLE - {"src/cart.py", "src/retry.py"}
+
+
 def test_worktrees_and_submodules(repo, tmp_path):
     library = commit_all(write(tmp_path / "library", {"lib.py": "x"}))
     git(repo, "worktree", "add", "-q", tmp_path / "tree")
@@ -151,6 +163,9 @@ def test_private_names():
         ),
         (['k = "-----BEGIN PRIVATE KEY-----\\n" +', '  "MIIEvQ\\n" +', '  "-----END PRIVATE KEY-----"'], {1}),
         (['"private_key": "-----BEGIN PRIVATE KEY-----\\nMIIEvQ\\n-----END PRIVATE KEY-----\\n",'], {0}),
+        (["// -----BEGIN PRIVATE KEY-----", f"// {'M' * 64}", "// ab==", "// -----END PRIVATE KEY-----"], {1, 2}),
+        (['s.add("-----BEGIN PRIVATE KEY-----");', f's.add("{"M" * 64}");', 's.add("ab==-----END");'], {1, 2}),
+        ([f'["-----BEGIN PRIVATE KEY-----", "{"M" * 64}", "-----END PRIVATE KEY-----"]'], {0}),
         (['HEADER = "-----BEGIN PRIVATE KEY-----"', "def parse(text):"], set()),
     ],
 )

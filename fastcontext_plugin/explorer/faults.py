@@ -6,7 +6,8 @@ from fastcontext_plugin.errors import NoAnswer
 
 TOOLS_CURE = (
     "Switch tool calling on. vLLM: --enable-auto-tool-choice --tool-call-parser hermes. SGLang: --tool-call-parser"
-    " qwen. llama.cpp: --jinja. Ollama: a Modelfile whose template uses .Tools."
+    " qwen. llama.cpp: --jinja, and --chat-template-file if the model's template has no tools."
+    " Ollama: a Modelfile whose template uses .Tools."
 )
 WINDOW_CURE = (
     "Serve a context window of 32,768 tokens or more. vLLM: --max-model-len. llama.cpp: -c, which --parallel divides."

@@ -10,8 +10,12 @@ from fastcontext_plugin.answer import Usage
 Message = dict[str, Any]
 
 _MAX_REPAIRED_CHARS = 20_000
-_TEXT_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|(?=<tool_call>|<final_answer>)|\Z)", re.DOTALL)
-_THINKING = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
+_TEXT_CALL = re.compile(
+    r"<tool_call>(?=\s*(?:[{\[]|```))(.*?)(?:</tool_call>|(?=<tool_call>|<final_answer>)|\Z)", re.DOTALL
+)
+# Only at the start, since an answer may be about these very tags. A template that opens the block itself
+# leaves just the closing tag in the reply.
+_THINKING = re.compile(r"\A(?:\s*<think>.*?(?:</think>|\Z)|.*?(?:\A|\n)</think>\n)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,7 @@ class Reply:
 
 def repair_reply(message: Message, usage: Usage, turn: int) -> Reply:
     text = _text_of(message.get("content"))
-    # A template that opens the think block itself leaves only the closing tag in the reply.
-    text = _THINKING.sub("", text).rpartition("</think>")[2]
+    text = _THINKING.sub("", text)
     raw_calls = [(call.get("id"), call.get("function")) for call in _dicts(message.get("tool_calls"))]
     if not raw_calls:
         raw_calls = [(None, call) for body in _TEXT_CALL.findall(text) for call in _dicts(_loads(body))]

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from fastcontext_plugin.hosts.mailbox import FOLDER_PREFIX
 from fastcontext_plugin.hosts.shell import MAX_SCRIPT_BYTES, SandboxError, Shell, decode
-from fastcontext_plugin.listing import JUNK_FOLDERS, MAX_FILE_BYTES, MAX_FILES, too_many_files
+from fastcontext_plugin.listing import GIT_LISTING, JUNK_FOLDERS, MAX_FILE_BYTES, MAX_FILES, too_many_files
 from fastcontext_plugin.privacy import is_private
 from fastcontext_plugin.workspace import Workspace
 
@@ -32,7 +32,7 @@ _TIMEOUT_SECONDS = 300
 _PRUNED = " -o ".join(f"-name {shlex.quote(name)}" for name in (*JUNK_FOLDERS, f"{FOLDER_PREFIX}*"))
 # The first line has the sandbox's clock, and says whether git has already left out the ignored files.
 _LIST = f"""
-    tracked() {{ git -c safe.directory='*' ls-files -z --cached --others --exclude-standard 2>/dev/null; }}
+    tracked() {{ git -c safe.directory='*' {shlex.join(GIT_LISTING)} 2>/dev/null; }}
     all() {{ find . \\( {_PRUNED} \\) -prune -o -type f -print0; }}
     if [ -n "$(tracked | head -c 1)" ]; then lister=tracked; else lister=all; fi
     echo "$(date +%s) $lister"

@@ -9,6 +9,7 @@ from fastcontext_plugin.privacy import hide_keys
 from fastcontext_plugin.workspace import PathError, Workspace
 
 _MINIFIED_NAME = re.compile(r"[.-]min\.(?:js|css|mjs)$|\.(?:js|css|mjs|ts)\.map$")
+_OFTEN_MINIFIED = (".js", ".mjs", ".cjs", ".css", ".json", ".html", ".svg", ".xml")
 _MINIFIED_BYTES_PER_LINE = 2000
 
 # Parsing every file would make the first query several times slower, so names are found by shape here
@@ -37,7 +38,9 @@ def read_text(workspace: Workspace, path: str) -> str:
     except PathError:
         return ""
     if len(content) > _MINIFIED_BYTES_PER_LINE * (content.count(b"\n") + 1):
-        return ""
+        if path.endswith(_OFTEN_MINIFIED):
+            return ""
+        content = b"\n".join(line[:_MINIFIED_BYTES_PER_LINE] for line in content.split(b"\n"))  # code around a blob
     text = content.decode("utf-8-sig", errors="replace")
     return "\n".join(hide_keys(text.split("\n"))) if "PRIVATE KEY" in text else text
 

@@ -36,7 +36,7 @@ def search(
         with tempfile.TemporaryDirectory(prefix="fastcontext-") as scratch:
             ranked, weights = _consult_index(question, workspace, Path(scratch), progress)
 
-    citations = _cite(ranked, weights, workspace, max_citations or DEFAULT_MAX_CITATIONS)
+    citations = _cite(ranked, weights, question, workspace, max_citations or DEFAULT_MAX_CITATIONS)
     if not citations:
         advice = "Name an identifier, file or error message from the code, or configure a model (FASTCONTEXT_MODEL)."
         return Answer(engine="embedded", warnings=[f"Nothing in the repository matches the query. {advice}"])
@@ -64,13 +64,13 @@ def _consult_index(
 
 
 def _cite(
-    ranked: list[tuple[str, float]], weights: dict[str, float], workspace: Workspace, limit: int
+    ranked: list[tuple[str, float]], weights: dict[str, float], question: Question, workspace: Workspace, limit: int
 ) -> list[Citation]:
     candidates: list[tuple[int, Citation]] = []
     for path, file_score in ranked[: max(1, limit * 2 // 3)]:
         if file_score < _FILE_SHARE * ranked[0][1]:
             break
-        spans = best_spans(path, read_text(workspace, path), weights)[:_SPANS_PER_FILE]
+        spans = best_spans(path, read_text(workspace, path), weights, question.names)[:_SPANS_PER_FILE]
         good = [citation for citation, score in spans if score >= _SPAN_SHARE * spans[0][1]]
         candidates += enumerate(merge(good))
     # Each file's best span comes before any file's second best.

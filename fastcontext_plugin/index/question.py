@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fastcontext_plugin.index.kinds import Kind
-from fastcontext_plugin.index.terms import STOP_WORDS, make_analyzer, split
+from fastcontext_plugin.index.terms import STOP_WORDS, make_analyzer, split, whole_names
 
 Terms = dict[str, float]
 
@@ -29,6 +29,7 @@ _REQUESTS = {
 class Question:
     terms: Terms
     title_terms: Terms
+    names: frozenset[str]  # identifiers that a question spells out
     wanted: frozenset[Kind]
 
 
@@ -38,7 +39,7 @@ def read_question(text: str) -> Question:
     # A pasted issue mentions tests and docs in passing, and still wants the source.
     is_request = title.rstrip().endswith("?") or (not body and len(title) <= _MAX_QUESTION_CHARS)
     wanted = (kind for kind, words in _REQUESTS.items() if is_request and re.search(words, title, re.I | re.ASCII))
-    return Question(_weigh(text), _weigh(title), frozenset(wanted))
+    return Question(_weigh(text), _weigh(title), frozenset(whole_names(title) if is_request else ()), frozenset(wanted))
 
 
 def _weigh(text: str) -> Terms:

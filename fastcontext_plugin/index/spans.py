@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from fastcontext_plugin.citations import Citation, one_line
 from fastcontext_plugin.index.symbols import Symbol, find_symbols
-from fastcontext_plugin.index.terms import make_analyzer, split
+from fastcontext_plugin.index.terms import make_analyzer, split, whole_names
 
 _WINDOW_LINES = 30
 _LONGEST_SPAN_LINES = 120
 _SMALL_CLASS_LINES = 40
 _TYPICAL_SPAN_TERMS = 150
 _NAME_WEIGHT = 1.5
+_SPELT_OUT_WEIGHT = 1.5
 _UNNAMED_CODE_WEIGHT = 0.6
 _IMPORT = re.compile(r"\s*(?:import |from \S+ import |use |using |require[ _(]|#include|package )")
 
@@ -24,7 +25,7 @@ class _Part:
     symbol: Symbol | None
 
 
-def best_spans(path: str, text: str, weights: dict[str, float]) -> list[tuple[Citation, float]]:
+def best_spans(path: str, text: str, weights: dict[str, float], names: frozenset[str]) -> list[tuple[Citation, float]]:
     """Matching spans with their scores, best first. If only the path matches, the span is the file's first part."""
     lines = text.removesuffix("\n").split("\n")
     symbols = find_symbols(path, text)
@@ -38,6 +39,7 @@ def best_spans(path: str, text: str, weights: dict[str, float]) -> list[tuple[Ci
             reason = one_line(part.symbol.name, 12)
             if part.start == part.symbol.start:
                 score += _name_score(reason, weights)
+                score *= _SPELT_OUT_WEIGHT if names & set(whole_names(reason.rpartition(".")[2])) else 1
         else:
             score *= _UNNAMED_CODE_WEIGHT if symbols else 1
             reason = _matched_words(code, weights)

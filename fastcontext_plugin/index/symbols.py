@@ -9,6 +9,7 @@ from functools import cache
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 _PARSE_SECONDS = 2.0
+_MAX_PARSED_CHARS = 1_500_000  # a generated table of a few MB takes many seconds
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Symbol:
 def find_symbols(path: str, text: str) -> list[Symbol]:
     """Classes and functions in order, outer ones first. What is defined inside a function counts as part of it."""
     grammar = _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
-    if grammar is None:
+    if grammar is None or len(text) > _MAX_PARSED_CHARS:
         return []
     language, query = _load(grammar)
     source, deadline = text.encode(), time.monotonic() + _PARSE_SECONDS

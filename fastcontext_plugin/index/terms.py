@@ -30,6 +30,12 @@ def split(text: str) -> str:
     return " ".join(map(_split_identifier, _IDENTIFIER.findall(text)))
 
 
+def whole_names(text: str) -> list[str]:
+    """The terms of just those identifiers that have several words, each as a whole."""
+    splits = map(_split_identifier, _IDENTIFIER.findall(text))
+    return make_analyzer().analyze(" ".join(words.rpartition(" ")[2] for words in splits if " " in words))
+
+
 @lru_cache(maxsize=200_000)
 def _split_identifier(identifier: str) -> str:
     if len(identifier) > _MAX_IDENTIFIER_CHARS:

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rigs import CHECKOUT, CITED, QUESTION, fastcontext, write
+from rigs import BIN, CHECKOUT, CITED, QUESTION, fastcontext, write
 
 
 def test_text_output(repo):
@@ -51,6 +51,22 @@ def test_wrong_usage_exits_2(repo, arguments, cause):
     result = fastcontext(*arguments, cwd=repo, stdin="word " * 50_000 if "-" in arguments else "")
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize("with_git", [True, False])
+def test_what_cannot_be_read_is_named(repo, with_git):
+    if not with_git:
+        (repo / ".git").rename(repo / "node_modules")
+    (write(repo, {"locked/a.py": "x"}) / "locked").chmod(0)
+    (repo / "src/cart.py").chmod(0)
+    # Without these two capabilities, root is bound by permissions like anyone else.
+    plain_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] * (os.geteuid() == 0)
+    command = [*plain_user, BIN / "fastcontext", "-q", QUESTION]
+    found = subprocess.run(command, cwd=repo, capture_output=True, text=True)
+    inside = subprocess.run([*command, "--repo=locked/x"], cwd=repo, capture_output=True)
+    (repo / "locked").chmod(0o755)
+    assert (CITED in found.stdout, inside.returncode) == (True, 2)
+    assert re.search("2 files that could not be read: .*locked.*, src/cart.py", found.stderr)
 
 
 def test_the_model_engine_says_how_to_get_ripgrep(repo, tmp_path):

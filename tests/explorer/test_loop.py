@@ -80,6 +80,13 @@ def test_a_missing_or_empty_block_is_asked_for_again(explorer, repo, first_try):
     assert cited(repo) == [CITED]
 
 
+@pytest.mark.parametrize("thinking", ["", "<think>a.py:1</think>", "Hm <final_answer>\n</think>\n"])
+def test_an_answer_may_be_about_the_tags_themselves(explorer, repo, thinking):
+    block = f"<final_answer>\n{CITED} (strips <think> and <tool_call>)\nsrc/retry.py:1-1 (</think> too)"
+    explorer(READ, say(f"{thinking}The `<think>` and `<tool_call>` tags are read here.\n{block}"))
+    assert cited(repo) == [CITED, "src/retry.py:1-1"]
+
+
 def test_an_empty_block_twice_means_nothing_found(explorer, repo):
     explorer(READ, answer())
     assert cited(repo) == []

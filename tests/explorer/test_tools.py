@@ -126,6 +126,10 @@ def test_grep(call, arguments, expected):
     assert call("Grep", **arguments) == expected
 
 
+def test_a_small_head_limit_still_shows_the_match(call):
+    assert "\n9:" in call("Grep", pattern="jitter", output_mode="content", head_limit=3)
+
+
 def test_grep_and_read_agree_on_odd_files(call, repo):
     write(repo, {"-": b"caf\xe9 needle\n", "cr": b"a\rb\r\nneedle\r\n", "data": b"\0needle\n"})
     assert call("Grep", pattern="needle$") == "/w/-\n1:caf\ufffd needle\n\n/w/cr\n2:needle"

@@ -65,6 +65,17 @@ def test_binary_minified_and_oversized_files_are_not_cited(repo):
     assert answer.warnings == ["Skipped 1 file over the size limit of 10 MB: retry_delay.py"]
 
 
+def test_code_around_a_blob_is_still_found(tmp_path):
+    root = write(tmp_path / "r", {"a.py": f"BLOB = '{'x' * 100_000}'\n\n\ndef retry_delay():\n    pass\n"})
+    assert str(explore(QUESTION, root).citations[0]) == "a.py:4-5"
+
+
+def test_a_name_that_is_spelt_out_leads_to_its_definition(tmp_path):
+    uses = "class TestClient2:\n" + "    # a test client, as test_client makes\n" * 9
+    root = write(tmp_path / "r", {"client.py": uses, "app.py": RETRY + "\n\ndef test_client():\n    pass\n"})
+    assert explore("where is test_client defined?", root).citations[0].reason == "test_client"
+
+
 def test_at_least_ten_files_are_ranked(tmp_path):
     assert len(explore(QUESTION, write(tmp_path / "r", {f"m{n}.py": RETRY for n in range(15)})).ranked_files) == 15
 

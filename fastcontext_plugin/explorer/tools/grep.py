@@ -22,7 +22,7 @@ def grep(arguments: dict[str, Any], job: Job) -> Output:
     flags += ["--multiline", "--multiline-dotall"] * arguments.get("multiline", False)
     limit = min(_MAX_ROWS, max(0, arguments.get("head_limit", 0)) or _MAX_ROWS)
     with closing(matching_lines(arguments["pattern"], flags, _files(arguments, job), job)) as matches:
-        rows = list(islice(_rows(matches, arguments, job), limit + 1))
+        rows = list(islice(_rows(matches, arguments, limit, job), limit + 1))
     return Output(rows[:limit], len(rows) > limit) if rows else Output.saying("No matches found")
 
 
@@ -38,10 +38,13 @@ def _files(arguments: dict[str, Any], job: Job) -> list[str]:
     return paths
 
 
-def _rows(matches: Iterator[tuple[str, Iterator[int]]], arguments: dict[str, Any], job: Job) -> Iterator[Row]:
+def _rows(
+    matches: Iterator[tuple[str, Iterator[int]]], arguments: dict[str, Any], limit: int, job: Job
+) -> Iterator[Row]:
     mode = arguments.get("output_mode", "").lower()
     context = arguments.get("-C", 3 if mode == "content" else 0)
     before, after = (min(_MAX_ROWS // 2, max(0, arguments.get(side, context))) for side in ("-B", "-A"))
+    before = max(0, min(before, limit - 2))  # room for the heading and the first match
     gap: list[Row] = []
     for path, numbers in matches:
         shown = job.workspace.show(path)
