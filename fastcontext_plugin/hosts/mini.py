@@ -26,7 +26,7 @@ from fastcontext_plugin.hosts.overlays import TASK_MARK, prompt_variables
 from fastcontext_plugin.hosts.service import ExplorerOptions, ExplorerService
 from fastcontext_plugin.hosts.shell import SandboxError, Shell
 
-SUBMIT = "COMPLETE_TASK_ANDSUBMIT_FINAL_OUTPUT"
+SUBMIT = "COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"
 
 Json = dict[str, Any]
 

@@ -48,6 +48,15 @@ def test_two_arms_from_rows_to_grades(serve, bench, tmp_path):
     assert (stock["explorer"]["engine"], asks["explorer"]["engine"]) == ("none", "embedded")
     assert stock["environment"] == asks["environment"]
 
+    assert evaluate(None, "report", "logs/s").returncode == 0
+    baseline, delegating = load(tmp_path / "report/report.json")["arms"]
+    assert [(arm["name"], arm["score"], arm["calls"]) for arm in (baseline, delegating)] == [
+        ("stock", 25, 6),
+        ("asks", 25, 10),
+    ]
+    assert (delegating["tokens_by_category"]["fastcontext"], delegating["explorer_tokens"]) == (440, 0)
+    assert list(delegating["delegation"].values()) == [4, 4, 0, 0.25]
+
     # swebench's own cache would go on calling this resolved.
     [path] = tmp_path.glob("logs/s/**/asks/1/preds.json")
     predictions = load(path)
@@ -134,6 +143,10 @@ def test_swe_qa(serve, shop, tmp_path):
     assert result.returncode == 1, result.stderr
     assert summary["scores"] == {"shop-001": 70, "shop-002": 0, "shop-003": 0}
     assert (summary["error_ids"], summary["empty_patch_ids"], summary["score"]) == (["shop-002"], ["shop-003"], 70 / 3)
+    evaluate(None, "report", "logs/s")
+    assert [(arm["score"], arm["resolved"]) for arm in load(tmp_path / "report/report.json")["arms"]] == [
+        (70 / 3, None)
+    ] * 2
     assert sum("tools" not in request for request in host.requests) == 2 * (1 + 3)
     seen = json.dumps([request for request in host.requests if "tools" in request])
     assert (f"/testbed/{CITED}" in seen, "dos.txt" in seen, "FUTURE" in seen, "REF" in seen) == (

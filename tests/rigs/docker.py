@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from rigs import require, skip, wait_until
+from rigs import require, skip, wait_until, write
 
 _GNU_PROGRAMS = """
     bash sh git awk base64 cat chmod cp cut date dirname env find grep gzip head ln ls mkdir mktemp mv rm sed seq setsid
@@ -62,6 +62,7 @@ def image(kind, repository=None, at="testbed", changes=()):
         root = Path(folder)
         for part in ("bin", "tmp", "root", at):
             (root / part).mkdir()
+        write(root, {"etc/passwd": "root:x:0:0::/root:/bin/sh\n"})
         if kind == "busybox":
             busybox = require("busybox", "apt install busybox-static")
             _install(busybox, root)

@@ -1,6 +1,7 @@
 """Runs a sweep on a Ray cluster of two nodes, and kills one of them while both are busy."""
 
 import itertools
+import os
 import sys
 import tempfile
 import threading
@@ -13,9 +14,8 @@ from rigs.server import ScriptedServer
 if __name__ == "__main__":
     size = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as scratch:
-        cluster = Cluster(
-            initialize_head=True, head_node_args={**size, "include_dashboard": False, "temp_dir": scratch}
-        )
+        os.environ |= {"RAY_TMPDIR": scratch, "HOME": scratch}
+        cluster = Cluster(initialize_head=True, head_node_args={**size, "include_dashboard": False})
         doomed = cluster.add_node(**size)
         both_busy = threading.Barrier(2, action=lambda: cluster.remove_node(doomed, allow_graceful=False))
         arrivals = itertools.count()

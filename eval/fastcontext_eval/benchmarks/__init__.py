@@ -1,5 +1,6 @@
 """From a benchmark's name or file to the chosen tasks."""
 
+import os
 import random
 import re
 from collections import Counter
@@ -62,7 +63,7 @@ class Benchmark(BaseModel):
         return [Task(row["instance_id"], kind.name, kind.text(row), self._image(row, kind), row) for row in chosen]
 
     def _rows(self) -> list[Json]:
-        path = Path(self.bench).expanduser()
+        path = Path(os.path.expanduser(self.bench))
         if self.bench.lower() in _HUB_IDS:
             return read_rows(_HUB_IDS[self.bench.lower()], self.split)
         if self.bench.lower() == "swe-qa" and not swe_qa.commits_file(path / "x"):

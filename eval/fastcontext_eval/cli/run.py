@@ -119,9 +119,8 @@ def _carry_out(runs: list["Run"], flags: dict[str, Any], grader: "Grader | None"
         most += left and left * (planned.arm.config["agent"].get("cost_limit") or float("inf"))
         how_it_runs = f"{planned.arm.model}; engine {planned.arm.explorer.engine}"
         click.echo(f"{planned.folder.path}: {left} of {len(planned.tasks)} tasks to run; {how_it_runs}")
-    click.echo(
-        f"The tasks' cost limits add up to ${most:,.2f}. Budget: {'none' if how.budget is None else f'${how.budget:g}'}."
-    )
+    budget = "none" if how.budget is None else f"${how.budget:g}"
+    click.echo(f"The tasks' cost limits add up to ${most:,.2f}. Budget: {budget}.")
 
     findings = list(check_all(runs, how, grader))
     for finding in findings:

@@ -1,6 +1,7 @@
 """Grading by the swebench package's own command."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -45,7 +46,8 @@ def grade_swebench(task: Task, patch: str, run_id: str, timeout: int) -> Verdict
         return Verdict("unresolved", "the patch does not apply", log=log)
     if "Test timed out" in harness_log:
         return Verdict("error", f"the tests timed out after {timeout} s", log=log)
-    return Verdict("error", f"swebench gave no report: {' '.join(log.split())[-200:]}", log=log)
+    cause = found[1] if (found := re.search(r" - ERROR - (.*)", log)) else " ".join(log.split())[-200:]
+    return Verdict("error", f"swebench gave no report: {cause[:300]}", log=log)
 
 
 def _text(path: Path) -> str:

@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fastcontext_eval.trajectories.categories import CATEGORIES, categorize
+
+REWRITE = "p = Path('a.py')\np.write_text(p.read_text().replace('a', 'b'))"
+COMMANDS = {
+    "read": [
+        "cd x && sed -n '1,80p' a.py | head",
+        "nl -ba a.py | sed -n '5,9p' 2>/dev/null",
+        "git -C repo --no-pager log -3",
+        "python -c \"print(open('a.py').read())\"",
+        "open a.py 120",
+        "str_replace_editor view /a.py",
+        "print_code_context('a.py', (1, 9))",
+    ],
+    "search": [
+        "git grep -n 'sed -i'",
+        "find . -name '*.go' | xargs -n 5 grep -l 'rm -rf'",
+        "cat a.py | grep x",
+        "ls; cat a.py",
+        "find . -name a.py -exec cat {} \\;",
+        "grep -rn fastcontext . > /tmp/hits",
+        "cat $(grep -l x *.py)",
+    ],
+    "edit": [
+        "sed -i.bak 's/a/b/' a.py && pytest",
+        "perl -0pi -e 's/a/b/' a.rb",
+        "cd x && cat > a.py <<'EOF'\npytest\nEOF",
+        "cat <<EOF | tee a.py\nx\nEOF",
+        "echo x >> a.py",
+        f"python - <<'PY'\n{REWRITE}\nPY",
+        f"cat > fix.py <<'PY'\n{REWRITE}\nPY\npython fix.py",
+        "grep -l a . | xargs sed -i s/a/b/",
+        "git checkout -- a.py",
+        "edit 3:4\nit's\nend_of_edit",
+    ],
+    "test": [
+        "X=1 timeout 60 python -m pytest -q 2>&1 | grep FAIL | tail",
+        "cat > t.py <<'EOF'\nimport shop\nEOF\npython t.py; rm t.py",
+        "python -c 'import shop; print(shop.f())'",
+        "bash -lc 'go test ./...'",
+        "cargo +nightly test > log",
+        *("./tests/runtests.py auth", "npm test", "npx jest a.js", "yarn test:unit", "npx vitest run a.ts"),
+        *("mvn -q test", "./gradlew test", "make check", "ctest", "bundle exec rspec", "vendor/bin/phpunit"),
+        "sqlfluff lint a.sql",
+    ],
+    "fastcontext": ["cd x && fastcontext -q 'a' | head; sed -n 1p a", "x=$(timeout 9 fastcontext -q a)"],
+    "other": [
+        "pip list | grep numpy",
+        "npm install",
+        "git diff > patch.txt",
+        "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT && cat patch.txt",
+        "echo fastcontext",
+        "",
+    ],
+}
+
+
+@pytest.mark.parametrize(("line", "category"), [(line, name) for name, lines in COMMANDS.items() for line in lines])
+def test_categories(line, category):
+    assert categorize(line) == category
+
+
+PIECES = [
+    "cat",
+    "xargs",
+    "git",
+    "sh -c",
+    "find -exec",
+    "-n",
+    "a",
+    "|",
+    "&&",
+    ">",
+    "<<E\n",
+    "\nE\n",
+    "$(",
+    ")",
+    "'",
+    '"',
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12))
+def test_any_line_gets_a_category(pieces):
+    assert categorize(" ".join(pieces)) in CATEGORIES
+
+
+def test_deep_nesting():
+    assert categorize("$(" * 3000 + "ls" + ")" * 3000) in CATEGORIES

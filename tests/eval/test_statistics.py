@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+
+from fastcontext_eval.report.statistics import compare, interval, mcnemar
+from fastcontext_eval.shares import apportion
+
+
+def runs(scores, repeats=1):
+    return [{"id": str(task), "score": score, "status": "resolved"} for task, score in enumerate(scores)] * repeats
+
+
+@pytest.mark.parametrize("measure", ["score", "tokens"])
+def test_with_no_true_difference_the_interval_covers_zero_about_95_percent_of_the_time(measure):
+    generator = np.random.default_rng(1)
+    covered = 0
+    for _ in range(600):
+        if measure == "score":
+            before, after = 100.0 * (generator.random((2, 50)) < generator.beta(0.7, 0.7, 50))
+        else:
+            before, after = generator.lognormal(12, 0.6, 50) * generator.lognormal(0, 0.4, (2, 50))
+        low, high = interval(after - before)
+        covered += low <= 0 <= high
+    assert 0.925 <= covered / 600 <= 0.975
+
+
+@pytest.mark.parametrize(("gained", "lost"), [(2, 5), (0, 6), (4, 4), (30, 12)])
+def test_mcnemar_is_the_exact_binomial_test(gained, lost):
+    assert mcnemar(gained, lost) == pytest.approx(binomtest(gained, gained + lost).pvalue)
+
+
+def test_a_real_difference_and_one_that_needs_more_tasks():
+    assert compare(runs([0] * 30), runs([100] * 8 + [0] * 22), "score")["beyond_noise"]
+    small = compare(runs([100] + [0] * 19), runs([0, 100, 100] + [0] * 17), "score")
+    # The mean is 5 and the standard deviation 39.4.
+    assert (small["beyond_noise"], small["tasks_needed"], small["gained"], small["lost"]) == (
+        False,
+        487,
+        ["1", "2"],
+        ["0"],
+    )
+
+
+def test_repeats_are_not_more_tasks():
+    before, after = [0] * 12, [100] * 3 + [0] * 9
+    assert compare(runs(before, 5), runs(after, 5), "score") == compare(runs(before), runs(after), "score")
+
+
+def test_a_handful_of_tasks_proves_nothing():
+    assert not compare(runs([0] * 7), runs([100] * 7), "score")["beyond_noise"]
+
+
+@given(st.integers(0, 10**12), st.lists(st.floats(0, 1e9), min_size=1))
+def test_shares_add_up_exactly(total, weights):
+    shares = apportion(total, weights)
+    assert (sum(shares), min(shares) >= 0) == (total, True)
