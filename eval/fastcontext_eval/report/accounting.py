@@ -39,7 +39,8 @@ def account(trajectory: Trajectory, prices: Prices) -> Account:
         shares = apportion(call.usage.total if call.usage else 0, [1] * len(categories))
         for index, (category, tokens) in enumerate(zip(categories, shares, strict=True)):
             by_category[category] += tokens
-            text = call.commands[index][:_SHOWN_COMMAND_CHARS] if call.commands else "(no command)"
+            text = call.commands[index] if call.commands else "(no command)"
+            text = text[:_SHOWN_COMMAND_CHARS] + " ..." * (len(text) > _SHOWN_COMMAND_CHARS)
             shown = {
                 "tokens": tokens if call.usage else None,
                 "carried": round(carried.get((turn, index), 0)) if usages else None,

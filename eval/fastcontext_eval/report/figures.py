@@ -97,7 +97,7 @@ def _legend(figure: Figure, handles: dict[str, Any]) -> None:
 
 
 def _in_tokens(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(4))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(EngFormatter(sep=""))
 
 
@@ -179,12 +179,12 @@ def _tokens_by_category(arms: list[Json]) -> Figure:
 
 def _resolved_within_budget(arms: list[Json]) -> Figure:
     budgets: Json = {
-        "All of the main agent's": lambda a: a["main_tokens"],
-        "Net, with the explorer's": lambda a: a["net_tokens"],
+        "Main agent, all tokens": lambda a: a["main_tokens"],
+        "Net, explorer included": lambda a: a["net_tokens"],
     }
     budgets |= {name: lambda a, name=name: a["tokens_by_category"][name] for name in CATEGORIES}
     if not any(arm["delegation"] for arm in arms):
-        del budgets["Net, with the explorer's"], budgets["fastcontext"]
+        del budgets["Net, explorer included"], budgets["fastcontext"]
     figure, panels = _panels(len(budgets), len(budgets) // 2, 1.7, sharey=True)
     handles = {}
     styles = cycle((line, colour) for line in _LINE_STYLES for colour in _ARM_COLOURS)
@@ -222,7 +222,7 @@ def _context_by_turn(arms: list[Json]) -> Figure:
             ylabel="" if index % 3 else "Tokens in context",
             xlim=(1, max(2, len(turns))),
         )
-        panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         _in_tokens(panel.yaxis)
     handles = [Patch(color=COLOURS[origin]) for origin in ORIGINS]
     figure.legend(handles, ORIGINS, loc="outside lower center", ncols=8, columnspacing=1, handlelength=1)

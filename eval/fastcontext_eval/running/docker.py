@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from fastcontext_plugin.errors import FastContextError
 _LABEL = "fastcontext-eval.run"
 _PULL_SECONDS = 3600  # mini allows two minutes, which a benchmark's image often needs many times over
 _PULL_ATTEMPTS = 2
+
+_removals = ThreadPoolExecutor(1)
 
 
 class DockerError(FastContextError):
@@ -54,8 +57,18 @@ def remove_container(container: str) -> None:
         docker("rm", "--force", "--volumes", container)
 
 
+def remove_container_soon(container: str) -> None:
+    """In the background, so that the next task needn't wait."""
+    _removals.submit(remove_container, container)
+
+
+def _finish_removals() -> None:
+    _removals.submit(lambda: None).result()
+
+
 def remove_containers(owners: list[str]) -> None:
     """swebench gives its containers no labels, so those carry the mark in their names."""
+    _finish_removals()
     with suppress(DockerError):
         listed = docker("ps", "--all", f'--format={{{{.ID}}}} {{{{.Label "{_LABEL}"}}}} {{{{.Names}}}}')
         for container, _, marks in (line.partition(" ") for line in listed.splitlines()):
@@ -65,6 +78,7 @@ def remove_containers(owners: list[str]) -> None:
 
 
 def remove_image(image: str) -> None:
+    _finish_removals()
     with suppress(DockerError):  # without --force, so an image that someone else uses stays
         docker("rmi", "--", image)
 

@@ -128,7 +128,7 @@ class TaskSandbox:
     def close(self) -> None:
         if self._class == "docker":
             container, self._environment.container_id = self._environment.container_id, None  # or mini stops it again
-            docker.remove_container(container)
+            docker.remove_container_soon(container)
         elif stop := getattr(self._environment, "cleanup", None) or getattr(self._environment, "stop", None):
             stop()
 
