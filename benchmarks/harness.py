@@ -1,6 +1,6 @@
 """The harness's own time and memory against `mini-extra swebench`, on one scripted three-step task in real Docker.
 
-    python benchmarks/harness.py
+python benchmarks/harness.py
 """
 
 import os

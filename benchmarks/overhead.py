@@ -5,6 +5,7 @@
 With a git repository of 20 MB or more, it also times the embedded engine and, in Docker, the mirror and the mailbox.
 """
 
+import logging
 import os
 import shutil
 import statistics
@@ -25,6 +26,11 @@ RUNS = 7
 
 def median(measure):
     return statistics.median(measure() for _ in range(RUNS))
+
+
+def in_turns(*measures):
+    """Their medians. They take turns, so that a change in the machine's load hits all alike."""
+    return map(statistics.median, zip(*[[measure() for measure in measures] for _ in range(RUNS)], strict=True))
 
 
 def seconds(work):
@@ -73,9 +79,11 @@ def start_up(scratch):
         fastcontext("-q", "x", cwd=scratch / "shop", **variables).check_returncode()
         return server.arrivals[-2] - started
 
-    # os._exit, so that neither figure includes the interpreter's shutdown.
-    bare = median(lambda: seconds(lambda: subprocess.run([sys.executable, "-c", "import openai, os; os._exit(0)"])))
-    print(f"start to first request: {median(to_first_request):.2f} s; import openai: {bare:.2f} s (target +0.3 s)")
+    def importing():  # os._exit, so that neither figure includes the interpreter's shutdown
+        return seconds(lambda: subprocess.run([sys.executable, "-c", "import openai, os; os._exit(0)"]))
+
+    ours, bare = in_turns(to_first_request, importing)
+    print(f"start to first request: {ours:.2f} s; import openai: {bare:.2f} s (target +0.3 s)")
 
 
 def embedded(repo, scratch):
@@ -93,6 +101,7 @@ def sandbox(repo, scratch):
 
     from rigs.mini import delegating
 
+    logging.getLogger("minisweagent").setLevel(logging.ERROR)
     tree = scratch / "tree"
     git(repo, "checkout-index", "-a", f"--prefix={tree}/")
     git(tree, "init", "-q")
@@ -106,9 +115,13 @@ def sandbox(repo, scratch):
         def execute(command, timeout=60):
             return environment.execute({"command": command}, timeout=timeout)["output"]
 
-        mirrors = [Mirror(Shell(execute), "/testbed") for _ in range(RUNS)]
-        bare = median(lambda: seconds(lambda: execute("tar -cf - . | gzip -1 | base64")))
-        first = statistics.median(seconds(mirror.workspace) for mirror in mirrors)
+        mirrors = []
+
+        def first_copy():
+            mirrors.append(Mirror(Shell(execute), "/testbed"))
+            return seconds(mirrors[-1].workspace)
+
+        first, bare = in_turns(first_copy, lambda: seconds(lambda: execute("tar -cf - . | gzip -1 | base64")))
         again = median(lambda: seconds(mirrors[0].workspace))
         print(f"{kind}: first copy {first:.2f} s; bare tar {bare:.2f} s (target 2x); no change {again:.2f} s")
         plain, served = (median(lambda c=c: seconds(lambda: execute(c))) for c in ("true", "fastcontext --help"))

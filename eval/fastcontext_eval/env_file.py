@@ -34,5 +34,5 @@ def load_env_file(path: Path) -> dict[str, str]:
         for name, value in dotenv_values(stream=io.StringIO(text)).items()
         if value  # a blank left in the example must not wipe out a key from the shell
     }
-    os.environ.update(variables)
+    os.environ.update({name: os.fsdecode(value.encode()) for name, value in variables.items()})  # in any locale
     return variables

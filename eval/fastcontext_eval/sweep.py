@@ -67,7 +67,7 @@ class Limit(_Strict):
 
 
 class Sweep(_Strict):
-    version: Literal[1] = 1
+    version: Literal[1, "1"] = 1
     benchmarks: list[Benchmark] = Field(min_length=1)
     models: list[MainModel] = []
     arms: list[SweepArm] = Field(min_length=1)

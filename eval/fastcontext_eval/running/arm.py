@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from minisweagent.agents.default import AgentConfig
 from minisweagent.utils.serialize import recursive_merge
 from pydantic import ValidationError
 
@@ -58,13 +59,15 @@ def build_arm(
         raise UsageError("Name the main agent's model with --model, or with MAIN_MODEL in the --config file.")
     config["model"]["cost_tracking"] = "ignore_errors"  # or a model without a price ends the run after its first call
     options = _detach(config) | (explorer or {})
-    prompt = config["agent"]["system_template"] + config["agent"]["instance_template"]
     try:
+        agent = AgentConfig.model_validate(config["agent"])
+        config["agent"] = {name: getattr(agent, name) for name in config["agent"] if name in AgentConfig.model_fields}
+        prompt = agent.system_template + agent.instance_template
         # A whole config of the original's teaches the command in its own words, and has no options.
         parsed = ExplorerOptions.model_validate(options if "fastcontext" in prompt.lower() else {"engine": "none"})
     except ValidationError as error:
         problem = error.errors()[0]
-        raise UsageError(f"The explorer's option {problem['loc'][0]}: {problem['msg']}.") from None
+        raise UsageError(f"In the agent's config, {problem['loc'][0]}: {problem['msg']}.") from None
     if parsed.fallback:
         raise UsageError("An arm can't use fallback, since its results would mix two engines.")
     engine = "none" if parsed.engine == "none" else choose_engine(parsed.engine, parsed.resolved_settings())
@@ -95,8 +98,7 @@ def _detach(config: Json) -> Json:
     agent, environment = config["agent"], config["environment"]
     if str(environment["environment_class"]).startswith("fastcontext_plugin."):
         environment["environment_class"] = environment.pop("wrapped_class", "docker")
-    for name in ("agent_class", "wrapped_class", "mode", "confirm_exit", "output_path"):
-        agent.pop(name, None)
+    agent.pop("output_path", None)
     command = config.pop("run", {}).get("env_startup_command") or ""
     if command := command.partition("\n")[2] if command.startswith(TASK_MARK) else command:
         config["run"] = {"env_startup_command": command}
