@@ -5,6 +5,7 @@ so a path without `..` can't leave the copy.
 """
 
 import io
+import os
 import re
 import shlex
 import tarfile
@@ -125,15 +126,16 @@ class Mirror:
 
     def _unpack(self, payload: str, batch: dict[str, _Entry]) -> None:
         try:
-            with tarfile.open(fileobj=io.BytesIO(_inflate(payload, _MAX_ARCHIVE_BYTES)), mode="r:") as archive:
+            content = _inflate(payload, _MAX_ARCHIVE_BYTES)
+            with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as archive:
                 for member in archive:
                     path = member.name.removeprefix("./")
                     if path not in batch or path in self._held:
                         continue
                     if member.islnk() and (twin := member.linkname.removeprefix("./")) in self._held:
                         self._write(path, (self._copy / twin).read_bytes(), batch[path])
-                    elif member.isreg() and member.size <= MAX_FILE_BYTES and (file := archive.extractfile(member)):
-                        self._write(path, file.read(), batch[path])
+                    elif member.isreg() and not member.issparse() and 0 <= member.size <= MAX_FILE_BYTES:
+                        self._write(path, content[member.offset_data : member.offset_data + member.size], batch[path])
         except (tarfile.TarError, ValueError, RecursionError) as error:
             raise SandboxError(f"The sandbox sent a broken archive of {self.root}: {error}") from error
 
@@ -141,10 +143,11 @@ class Mirror:
         if self._held_bytes + len(content) > MAX_MIRROR_BYTES:
             raise self._too_large()
         with suppress(OSError):  # such as a name that is too long here; the caller warns of what is missing
-            target = self._copy / path
-            if not target.parent.is_dir():
-                target.parent.mkdir(parents=True)
-            target.write_bytes(content)
+            target = f"{self._copy}/{path}"  # pathlib is slow enough to show in the first copy
+            if not os.path.isdir(os.path.dirname(target)):
+                os.makedirs(os.path.dirname(target))
+            with open(target, "wb") as file:
+                file.write(content)
             self._held[path] = _Entry(len(content), entry.stamp)
             self._held_bytes += len(content)
 
