@@ -18,8 +18,9 @@ from collections import Counter
 from pathlib import Path
 
 from fastcontext_eval.report.prices import Prices
-from fastcontext_eval.report.sources import Reader, _as_trajectory
+from fastcontext_eval.report.sources import Reader
 from fastcontext_eval.trajectories.categories import categorize
+from fastcontext_eval.trajectories.finding import as_trajectory
 
 
 def timed(work):
@@ -57,7 +58,7 @@ def memory(root):
 
 
 def agreement(files):
-    calls = (call for path in files for call in _as_trajectory(json.loads(path.read_bytes()), path).calls)
+    calls = (call for path in files for call in as_trajectory(json.loads(path.read_bytes()), path).calls)
     commands = {hashlib.sha256(line.encode()).hexdigest()[:16]: line for call in calls for line in call.commands}
     labelled = [line.split() for line in Path(__file__).with_name("command_labels.tsv").read_text().splitlines()]
     wrong = Counter((label, got) for digest, label in labelled if (got := categorize(commands[digest])) != label)

@@ -45,10 +45,12 @@ def hide_keys(lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
-def hide_credentials(text: str) -> str:
+def hide_credentials(text: str, more_keys: Iterable[str] = ()) -> str:
     """Blank out the environment's API keys, which servers like to echo in errors, and passwords in URLs."""
-    for name, value in os.environ.items():
-        secret = value.strip().strip("\"'")
-        if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")) and len(secret) >= 8:
+    keys = (
+        value for name, value in os.environ.items() if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))
+    )
+    for key in (*keys, *more_keys):
+        if len(secret := key.strip().strip("\"'")) >= 8:
             text = text.replace(secret, "[hidden]")
     return re.sub(r"(?<=://)[^/\s:@\"]+:[^/\s@\"]+@", "[hidden]@", text)

@@ -166,11 +166,13 @@ def _build(kind: Kind, model: MainModel | None, limit: Limit, arm: SweepArm) -> 
     overlay = arm.overlay or (shipped if arm.engine != "none" or arm.reading_rules else None)
     explorer = arm.model_dump(include={"engine", "max_turns", "settings", "api_key_variable"})
     if arm.settings.get("model") == "same":
-        explorer["settings"]["model"] = build_arm(kind, None, name, shared=shared).model
-    built = build_arm(kind, overlay, name, explorer=explorer, shared=shared)
-    if built.explorer.engine != arm.engine:
-        raise UsageError(f"The arm {arm.name} has the engine {arm.engine}, but its prompt never mentions fastcontext.")
-    return built
+        main = build_arm(kind, None, name, shared=shared)
+        if main.config["model"]["model_kwargs"].keys() & {"api_base", "base_url", "api_key"}:
+            raise UsageError(
+                f"{main.model} has its own address or key, so give the arm {arm.name} its model and base_url."
+            )
+        explorer["settings"]["model"] = main.model
+    return build_arm(kind, overlay, name, explorer=explorer, shared=shared)
 
 
 def _check_level(named: list[SweepArm], arms: list[Arm]) -> None:

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from fastcontext_plugin.budget import CHARS_PER_TOKEN
+from fastcontext_plugin.errors import ModelError
 from fastcontext_plugin.explorer import prompts
 from fastcontext_plugin.explorer.client import SHORT_REPLY_TOKENS, Client
 from fastcontext_plugin.explorer.faults import WINDOW_CURE, ContextOverflow
@@ -13,6 +14,7 @@ from fastcontext_plugin.transcript import Recorder
 
 TOOL_TOKENS_PER_TURN = 12_000
 _LEAST_USEFUL_TOKENS = 500
+_USUAL_QUERY_CHARS = 4000
 _SHORTEST_CUT_CHARS = 400
 # No tokenizer packs this many characters of code into a token, so a lower count means that text was dropped.
 _IMPOSSIBLE_CHARS_PER_TOKEN = 8
@@ -54,7 +56,9 @@ class Conversation:
             try:
                 reply = self._client.complete(self.messages, allow_tools=not final)
                 break
-            except ContextOverflow:
+            except ContextOverflow as error:
+                if len(self.messages) <= 2 and len(self.messages[-1]["content"]) < _USUAL_QUERY_CHARS:
+                    raise ModelError(str(error)) from error  # no question would fit, so the server is at fault
                 if not self._halve_tool_output():
                     raise
                 self._note_overflow("The model's context window was full, so the exploration ended early.")

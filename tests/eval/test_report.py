@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+from itertools import product
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -148,6 +149,43 @@ def test_nested_files_per_task_reports_broken_files_and_unshared_tasks(tmp_path)
         ["t3"],
         None,
     ]
+
+
+def store_run(path, engine, resolved, **labels):
+    """A run folder of format 1, with twelve tasks."""
+    labels = {"benchmark": "b", "model": "m", "limit": "stock", "arm": engine, "order": None, "repeat": 1} | labels
+    manifest = {"format": "fastcontext-run", "version": 1, "labels": labels, "config": {"explorer": {"engine": engine}}}
+    files = {"run.json": json.dumps(manifest | {"tasks": [f"t{n}" for n in range(13)]})}
+    for n in range(12):
+        files[f"t{n}/result.json"] = json.dumps({"finished": True, "patch": "", "seconds": 1.0})
+        files[f"t{n}/t{n}.traj.json"] = trajectory(turn(["ls"], usage(100 + n, 1), ""))
+        if resolved is not None:
+            grade = {"status": "resolved", "score": 100} if n < resolved else {"status": "unresolved", "score": 0}
+            files[f"t{n}/grade.json"] = json.dumps(grade)
+    return write(path, files)
+
+
+def test_each_sweep_and_limit_has_its_own_baseline_and_repeats_are_joined(tmp_path):
+    for sweep, limit, (order, engine), repeat in product(
+        "xy", ("step-10", "step-2"), enumerate(("none", "embedded")), (1, 2)
+    ):
+        folder = tmp_path / "logs" / sweep / "b/m" / limit / engine / str(repeat)
+        store_run(folder, engine, 4 + order, limit=limit, order=order, repeat=repeat)
+    assert evaluate(None, "report", "logs").returncode == 0
+    result = load(tmp_path / "report/report.json")
+    settings = [f"({sweep}, {limit})" for sweep in "xy" for limit in ("step-2", "step-10")]
+    assert [(c["baseline"], c["arm"]) for c in result["comparisons"]] == [
+        (f"none {s}", f"embedded {s}") for s in settings
+    ]
+    assert {(arm["instances"], arm["tasks"]) for arm in result["arms"]} == {(24, 12)}
+
+
+def test_nothing_beside_or_inside_our_runs_is_passed_over(tmp_path):
+    write(store_run(tmp_path / "logs/own", "none", None), {"m.id.json": '{"resolved_ids": ["t1"]}'})
+    write(store_run(tmp_path / "logs/damaged", "embedded", 3), {"run.json": "{"})
+    own, rest = report(tmp_path / "logs")["arms"]
+    assert (own["resolved"], "Unfinished tasks, left out: 1." in own["notes"]) == (1, True)
+    assert (rest["instances"], rest["broken_files"][0]["file"]) == (12, str(tmp_path / "logs/damaged/run.json"))
 
 
 def test_wrong_input(tmp_path):

@@ -198,6 +198,30 @@ def test_an_explorer_that_is_down_stops_the_run(serve, explorer, bench, tmp_path
     assert load(tmp_path / "logs/preds.json") == {}
 
 
+def test_an_explorer_that_never_answers_stops_the_run_too(serve, explorer, bench):
+    command = [*bench(*"aaaaaaa"), "--agent-config=gpt-multi-fc"]
+    explorer(error(400, "maximum context length is 512 tokens"))
+    assert "The explorer is down" in evaluate(serve(agent(a=SOLVE)), *command).stderr
+    explorer(say("Just prose."))
+    result = evaluate(host := serve(agent(a=SOLVE)), *command)
+    assert (result.returncode, "no answer in 5 tasks" in result.stderr, len(statements_asked(host))) == (3, True, 5)
+
+
+def test_a_redo_resumes_and_an_echoed_key_or_an_uncollected_patch_is_no_result(serve, bench, shop, tmp_path):
+    def kill_it_and_overflow(request):
+        docker.docker("rm", "-f", *docker.containers_of(shop.image))
+        return error(400, "maximum context length")
+
+    write(tmp_path, {"own.yaml": "model: {model_kwargs: {api_key: sk-in-the-config}}"})
+    command = [*bench("a", "b", "c"), "--agent-config=own.yaml"]
+    assert evaluate(serve(agent(a=SOLVE, b=SOLVE, c=SOLVE)), *command).returncode == 0
+    faulty = serve(agent(a=[FIX, kill_it_and_overflow], b=[error(401, "Wrong key sk-in-the-config")], c=SOLVE))
+    redone = evaluate(faulty, *command, "--redo-existing")
+    assert "sk-in-the" not in redone.stderr + "".join(path.read_text() for path in tmp_path.glob("logs/**/*.json"))
+    assert evaluate(host := serve(agent(a=SOLVE, b=SOLVE)), *command).returncode == 0
+    assert statements_asked(host) == ["a", "b"]
+
+
 def test_slow_or_failing_pulls_and_a_full_disk(serve, bench, shop, tmp_path):
     """The stand-in for `docker pull` fails once and then tags a local image, so no registry is asked."""
     pull = f"""

@@ -48,6 +48,17 @@ def test_repeats_are_not_more_tasks():
     assert compare(runs(before, 5), runs(after, 5), "score") == compare(runs(before), runs(after), "score")
 
 
+def test_missing_grades_and_faults_in_grading_make_no_verdict():
+    solved = runs([100] * 12)
+    ungraded = solved[:1] + [attempt | {"score": None, "status": None} for attempt in solved[1:]]
+    failed = solved[:1] + [attempt | {"score": 0, "status": "error"} for attempt in solved[1:]]
+    assert (compare(solved, ungraded, "score")["tasks"], compare(solved, ungraded, "score")["difference"]) == (1, 0)
+    assert (compare(solved, failed, "score")["beyond_noise"], compare(solved, failed, "score")["rests_on_errors"]) == (
+        False,
+        True,
+    )
+
+
 def test_a_handful_of_tasks_proves_nothing():
     assert not compare(runs([0] * 7), runs([100] * 7), "score")["beyond_noise"]
 

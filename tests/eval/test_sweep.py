@@ -224,6 +224,12 @@ def test_the_ready_sweeps_plan(planned, path, tmp_path, monkeypatch):
     [
         ("arms: [{name: a, engine: none}]\nrepeat: 2", "Did you mean repeats"),
         ("arms: [{name: a, engin: none}]", "Did you mean engine"),
+        ("arms: [{name: a, engine: none}]\nmodels: [{name: m, config: {agent: {cost_limt: 1}}}]", "mean cost_limit"),
+        (
+            "arms: [{name: a, engine: model, settings: {model: same}}]\n"
+            "models: [{name: m, config: {model: {model_kwargs: {api_base: elsewhere}}}}]",
+            "its own address",
+        ),
         ("arms: [{name: a, engine: model}]", "needs FASTCONTEXT_MODEL"),
         ("arms: [{name: a, engine: embedded, settings: {model: m}}]", "its engine is embedded"),
         ("arms: [{name: a, engine: model, settings: {modle: m}}]", "modle can't be set"),

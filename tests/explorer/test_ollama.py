@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rigs import QUESTION, fastcontext, free_port, is_listening, require, wait_until
+from rigs import QUESTION, fastcontext, free_port, is_listening, require, run, wait_until
 
 TEMPLATE = """{{ if .Tools }}<|im_start|>system
 Tools: {{ range .Tools }}{{ .Function }} {{ end }}<|im_end|>
@@ -21,11 +21,12 @@ Tools: {{ range .Tools }}{{ .Function }} {{ end }}<|im_end|>
 @pytest.fixture(scope="module")
 def ollama(tmp_path_factory):
     program = require("ollama", "see ollama.com, or conda install -c conda-forge ollama")
-    from huggingface_hub import snapshot_download
-
     folder, port = tmp_path_factory.mktemp("ollama"), free_port()
-    patterns = ["*config.json", "tokenizer.json", "special_tokens_map.json", "model.safetensors"]
-    snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=patterns, local_dir=folder / "weights")
+    names = ["config.json", "tokenizer_config.json", "tokenizer.json", "special_tokens_map.json", "model.safetensors"]
+    # In a process of its own, because other tests import the hub's client in offline mode.
+    run(
+        "hf", "download", "HuggingFaceTB/SmolLM2-135M-Instruct", *names, f"--local-dir={folder}/weights"
+    ).check_returncode()
     (folder / "Modelfile").write_text(f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\nPARAMETER stop <|im_end|>\n')
     variables = {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1", "OLLAMA_MODELS": str(folder / "models")}
     environment = os.environ | variables | {"HOME": str(folder), "OLLAMA_CONTEXT_LENGTH": "4096"}

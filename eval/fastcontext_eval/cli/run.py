@@ -22,7 +22,13 @@ if TYPE_CHECKING:
 @click.option("--no-fastcontext", is_flag=True, help="Run the baseline, whatever --agent-config says.")
 @click.option("--baseline-agent-config", metavar="FILE", help="The config to use with --no-fastcontext.")
 @click.option("--logs-dir", type=PATH, metavar="DIR", help="The run's folder. Default: logs, or logs/EXPERIMENT.")
-@click.option("-o", "--output", type=PATH, metavar="FILE", help="Also write the predictions here.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Also write the predictions here.",
+)
 @click.option("--experiment", metavar="NAME", help="The run's name in reports.")
 @click.option("--split", default="test", show_default=True)
 @click.option("--image", help="The image for rows that name none, as for SWE-QA.")
@@ -129,4 +135,6 @@ def _carry_out(runs: list["Run"], flags: dict[str, Any], grader: "Grader | None"
             click.echo(line, err=not flags["dry_run"] or bool(finding.status))
     if (status := max(finding.status for finding in findings)) or flags["dry_run"]:
         sys.exit(status)
+    if how.redo:
+        click.echo("If this run stops, resume it without --redo-existing.")
     click.echo(carry_out(runs, how, grader))

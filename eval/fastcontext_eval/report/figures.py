@@ -23,7 +23,7 @@ from fastcontext_eval.trajectories.categories import CATEGORIES
 COLOURS = {"read": "#0072B2", "search": "#56B4E9", "edit": "#E69F00", "test": "#009E73", "fastcontext": "#CC79A7"}
 COLOURS |= {"other": "#BBBBBB", "prompt": "#444444", "replies": "#F0E442"}
 _ARM_COLOURS = ("#444444", "#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-_LINE_STYLES = ("-", "--", ":", "-.")
+_LINE_STYLES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (2, 3)))
 _WIDTH_INCHES = 7.0
 _STYLE: Any = {
     "font.size": 8,
@@ -91,6 +91,11 @@ def _label(arm: Json, name: str | None = None) -> str:
     return textwrap.fill(printable(name or arm["name"])[:90] + " (estimated)" * arm["tokens_are_estimates"], 36)
 
 
+def _short_label(arm: Json) -> str:
+    """Without the benchmark, model and limit, so that an arm of a sweep looks the same wherever it stands."""
+    return _label(arm, arm["labels"]["arm"] if arm["group"] else None)
+
+
 def _legend(figure: Figure, handles: dict[str, Any]) -> None:
     columns = max(1, min(len(handles), 110 // (8 + max(len(line) for label in handles for line in label.split("\n")))))
     figure.legend(list(handles.values()), list(handles), loc="outside lower center", ncols=columns, columnspacing=1.2)
@@ -105,7 +110,7 @@ def _score_against_tokens(arms: list[Json]) -> Figure:
     """One panel for each benchmark and model of a sweep. An arm's step limits are joined as a curve."""
     settings: dict[str, list[Json]] = defaultdict(list)
     for arm in arms:
-        settings[f"{arm['labels']['benchmark']}, {arm['labels']['model']}" if arm["group"] else ""].append(arm)
+        settings[arm["group"].rpartition(", ")[0]].append(arm)  # a group's name ends in its limit
     figure, panels = _panels(len(settings), 3, 3.2 if len(settings) == 1 else 2.4)
     handles: dict[str, Any] = {}
 
@@ -115,7 +120,7 @@ def _score_against_tokens(arms: list[Json]) -> Figure:
     for panel, (title, members) in zip(panels, settings.items(), strict=True):
         curves: dict[str, list[Json]] = defaultdict(list)
         for arm in members:
-            curves[_label(arm, arm["labels"]["arm"] if arm["group"] else None)].append(arm)
+            curves[_short_label(arm)].append(arm)
         for label, points in curves.items():
             index = len(handles)
             style = {"color": _ARM_COLOURS[index % len(_ARM_COLOURS)], "marker": "osD^v"[index % 5]}
@@ -129,12 +134,14 @@ def _score_against_tokens(arms: list[Json]) -> Figure:
                 )
                 panel.plot(across, [y, y], [x, x], up, color=colour, linewidth=0.8, alpha=0.5)
                 if arm["explorer_tokens"]:
-                    panel.plot(
-                        *place(arm, "net_tokens"), color=colour, marker=marker, markerfacecolor="white", zorder=2
-                    )
+                    net = place(arm, "net_tokens")[0]
+                    panel.plot([x, net], [y, y], ":", color=colour, marker=marker, markerfacecolor="white", zorder=2)
                 if (baseline := next(other for other in members if other["group"] == arm["group"])) is not arm:
                     arrow = {"arrowstyle": "->", "color": colour, "shrinkA": 5, "shrinkB": 5, "linewidth": 1}
                     panel.annotate("", (x, y), place(baseline), arrowprops=arrow)
+                elif len(points) > 1:
+                    limit = printable(arm["labels"]["limit"])
+                    panel.annotate(limit, (x, y), (4, -9), textcoords="offset points", fontsize=6.5, color=colour)
         panel.set(title=textwrap.fill(printable(title), 40), xlabel="Main-agent tokens per task", ylabel="Score")
         panel.margins(0.1)
         _in_tokens(panel.xaxis)
@@ -187,15 +194,17 @@ def _resolved_within_budget(arms: list[Json]) -> Figure:
         del budgets["Net, explorer included"], budgets["fastcontext"]
     figure, panels = _panels(len(budgets), len(budgets) // 2, 1.7, sharey=True)
     handles = {}
-    styles = cycle((line, colour) for line in _LINE_STYLES for colour in _ARM_COLOURS)
-    for arm, (line, colour) in zip(arms, styles, strict=False):
-        runs = [attempt for attempt in arm["attempts"] if attempt["main_tokens"] is not None]
+    colours = dict(zip(dict.fromkeys(map(_short_label, arms)), cycle(_ARM_COLOURS)))
+    lines = dict(zip(dict.fromkeys(arm["group"] for arm in arms), cycle(_LINE_STYLES)))
+    for arm in arms:
+        style: Json = {"color": colours[_short_label(arm)], "linestyle": lines[arm["group"]], "linewidth": 1.2}
+        runs = [attempt for attempt in arm["attempts"] if attempt["main_tokens"] is not None and attempt["status"]]
         for panel, spent_by in zip(panels, budgets.values(), strict=True):
             spent = [spent_by(attempt) for attempt in runs if attempt["status"] == "resolved"]
             if None not in spent:
                 shares = [count / len(runs) for count in range(len(spent) + 1)]
                 curve = ([0, *sorted(spent), 1e12], [*shares, shares[-1]])
-                [handles[_label(arm)]] = panel.plot(*curve, line, drawstyle="steps-post", color=colour, linewidth=1.2)
+                [handles[_label(arm)]] = panel.plot(*curve, drawstyle="steps-post", **style)
     for panel, (title, spent_by) in zip(panels, budgets.items(), strict=True):
         solved = [a for arm in arms for a in arm["attempts"] if a["status"] == "resolved" and a["main_tokens"]]
         panel.set(title=title, xlim=(0, 1.08 * max([10, *(spent_by(attempt) or 0 for attempt in solved)])))

@@ -57,6 +57,15 @@ def compare(baseline: list[Json], other: list[Json], measure: str) -> Json | Non
         lost = [task_id for task_id in shared if after[task_id] < before[task_id]]
         result |= {"gained": gained, "lost": lost, "mcnemar_p": mcnemar(len(gained), len(lost))}
         beyond_noise = beyond_noise and result["mcnemar_p"] < 0.05
+    if (
+        measure == "score"
+        and beyond_noise
+        and (unsure := {a["id"] for a in baseline + other if a["status"] == "error"})
+    ):
+        # Faults in grading score 0, but must not make a verdict.
+        sure = compare([attempt for attempt in baseline if attempt["id"] not in unsure], other, measure)
+        if not (sure and sure["beyond_noise"]):
+            return result | {"beyond_noise": False, "tasks_needed": None, "rests_on_errors": True}
     needed = None
     if abs(mean) > 1e-9 and len(shared) >= FEWEST_TASKS and not beyond_noise:
         needed = max(len(shared) + 1, math.ceil((_Z_FOR_80_PERCENT_POWER * stdev(differences) / mean) ** 2))

@@ -17,10 +17,6 @@ _ALL_OR_NOTHING = ("explorer_tokens", "explorer_cost")
 
 
 def summarize(arms: list[Arm]) -> Json:
-    for arm in arms:
-        if any(attempt["status"] for attempt in arm.attempts):  # as in swebench, a task without a grade isn't resolved
-            for attempt in arm.attempts:
-                attempt["score"] = attempt["score"] or 0.0
     baselines = {arm.group: arm for arm in reversed(arms)}
     comparisons = [_comparison(baselines[arm.group], arm) for arm in arms if baselines[arm.group] is not arm]
     return {"version": VERSION, "arms": [_arm(arm) for arm in arms], "comparisons": comparisons}
@@ -107,7 +103,7 @@ def _notes(arm: Arm, summary: Json) -> list[str]:
         "Runs without a price, left out of the cost (see --price)": sum(a["main_cost"] is None for a in attempts),
         "Runs whose explorer has no known cost (see --price)": sum(a["explorer_cost"] is None for a in attempts),
         "Runs that could not be graded, and score 0": statuses.count("error"),
-        "Runs without a grade, which score 0": statuses.count(None) if any(statuses) else 0,
+        "Runs not graded yet, left out of the score": statuses.count(None) if any(statuses) else 0,
         "Unfinished tasks, left out": arm.unfinished,
         "Broken files": len(arm.broken),
     }

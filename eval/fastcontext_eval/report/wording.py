@@ -53,6 +53,8 @@ def sentence(measure: str, result: Json | None) -> str:
 def _verdict(result: Json) -> str:
     if result["beyond_noise"]:
         return "That is more than noise."
+    if result.get("rests_on_errors"):
+        return "That rests on tasks that could not be graded, so grade them again before you trust it."
     if result["tasks"] < FEWEST_TASKS:
         return "That is too few tasks to tell it from noise."
     if needed := result["tasks_needed"]:

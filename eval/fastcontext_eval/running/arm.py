@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,14 @@ from minisweagent.utils.serialize import recursive_merge
 from pydantic import ValidationError
 
 from fastcontext_eval.benchmarks.base import Kind
-from fastcontext_eval.files import Json
+from fastcontext_eval.files import Json, suggestion
 from fastcontext_plugin.errors import UsageError
 from fastcontext_plugin.hosts.overlays import TASK_MARK, extend, load_config, overlay_path, overlay_paths
 from fastcontext_plugin.hosts.service import ExplorerOptions
 from fastcontext_plugin.privacy import hide_credentials
 from fastcontext_plugin.query import choose_engine
 
+_FOR_MINIS_OWN_RUNNERS = ("agent_class", "wrapped_class", "mode", "confirm_exit", "whitelist_actions")
 _SECRET_NAME = re.compile(r"(?:key|token|secret|password|authorization|credentials)$", re.IGNORECASE)
 
 
@@ -30,6 +32,10 @@ class Arm:
     def model(self) -> str:
         return str(self.config["model"]["model_name"])
 
+    def hide_keys(self, value: Any) -> Any:
+        """Also those in the config, wherever a server has echoed them."""
+        return _without_keys(value, tuple(_keys_in(self.config)))
+
     def record(self) -> Json:
         """All that decides a task's outcome, without keys."""
         explorer: Json = {"engine": self.explorer.engine}
@@ -40,7 +46,7 @@ class Arm:
                 ignored = given.keys() - {"snippet_tokens"}
             explorer |= {name: value for name, value in given.items() if name not in ignored}
             explorer |= {"max_turns": self.explorer.max_turns} if self.explorer.max_turns else {}
-        return dict(without_keys({**self.config, "explorer": explorer}))
+        return dict(self.hide_keys({**self.config, "explorer": explorer}))
 
 
 def build_arm(
@@ -59,6 +65,10 @@ def build_arm(
         raise UsageError("Name the main agent's model with --model, or with MAIN_MODEL in the --config file.")
     config["model"]["cost_tracking"] = "ignore_errors"  # or a model without a price ends the run after its first call
     options = _detach(config) | (explorer or {})
+    if unknown := config["agent"].keys() - {*AgentConfig.model_fields, *_FOR_MINIS_OWN_RUNNERS}:
+        raise UsageError(
+            f"agent.{min(unknown)} is not a known key.{suggestion(min(unknown), AgentConfig.model_fields)}"
+        )
     try:
         agent = AgentConfig.model_validate(config["agent"])
         config["agent"] = {name: getattr(agent, name) for name in config["agent"] if name in AgentConfig.model_fields}
@@ -68,6 +78,8 @@ def build_arm(
     except ValidationError as error:
         problem = error.errors()[0]
         raise UsageError(f"In the agent's config, {problem['loc'][0]}: {problem['msg']}.") from None
+    if (explorer or {}).get("engine", "none") != "none" and parsed.engine == "none":
+        raise UsageError("An engine is named, but the prompt never mentions fastcontext. Name an overlay as well.")
     if parsed.fallback:
         raise UsageError("An arm can't use fallback, since its results would mix two engines.")
     engine = "none" if parsed.engine == "none" else choose_engine(parsed.engine, parsed.resolved_settings())
@@ -105,9 +117,19 @@ def _detach(config: Json) -> Json:
     return dict(agent.pop("fastcontext", None) or {}) | (environment.pop("fastcontext", None) or {})
 
 
-def without_keys(value: Any) -> Any:
+def _without_keys(value: Any, keys: tuple[str, ...] = ()) -> Any:
     if isinstance(value, dict):
-        return {name: "[hidden]" if _SECRET_NAME.search(str(name)) else without_keys(v) for name, v in value.items()}
+        return {
+            name: "[hidden]" if _SECRET_NAME.search(str(name)) else _without_keys(v, keys) for name, v in value.items()
+        }
     if isinstance(value, list):
-        return [without_keys(item) for item in value]
-    return hide_credentials(value) if isinstance(value, str) else value
+        return [_without_keys(item, keys) for item in value]
+    return hide_credentials(value, keys) if isinstance(value, str) else value
+
+
+def _keys_in(config: Json) -> Iterator[str]:
+    for name, value in config.items():
+        if isinstance(value, dict):
+            yield from _keys_in(value)
+        elif _SECRET_NAME.search(str(name)):
+            yield str(value).removeprefix("Bearer ")

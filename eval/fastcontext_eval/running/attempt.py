@@ -15,13 +15,12 @@ from minisweagent.models import GLOBAL_MODEL_STATS, get_model
 from fastcontext_eval.benchmarks import KINDS
 from fastcontext_eval.benchmarks.base import Task
 from fastcontext_eval.files import Json
-from fastcontext_eval.running.arm import Arm, without_keys
+from fastcontext_eval.running.arm import Arm
 from fastcontext_eval.running.sandbox import TaskSandbox
 from fastcontext_eval.trajectories.usage import usage_of
 from fastcontext_plugin.errors import FastContextError
 from fastcontext_plugin.explorer.faults import ServerFault
 from fastcontext_plugin.hosts.mini import DelegatingEnvironment
-from fastcontext_plugin.privacy import hide_credentials
 
 EXPLORER_DOWN = "ExplorerDown"
 
@@ -96,21 +95,23 @@ def attempt(task: Task, arm: Arm, owner: str, clones: Path | None, on_step: OnSt
         seconds = time.monotonic() - started
         submitted = outcome["exit_status"] == "Submitted"
         if agent and sandbox and wants_patch and not submitted:
-            with suppress(FastContextError):
+            try:
                 submission = sandbox.unsubmitted_patch()
+            except FastContextError as error:  # an empty patch would pass for the agent's result
+                outcome = _outcome_of(error) if outcome["finished"] else outcome
 
     trajectory = None
     if agent:
         with suppress(FastContextError):  # a finished task is kept even if the run is stopping
             agent.tell()
         trajectory = agent.serialize({"instance_id": task.id, "info": {"exit_status": outcome["exit_status"]}})
-        trajectory["info"]["config"] = without_keys(trajectory["info"]["config"])
+        trajectory["info"]["config"] = arm.hide_keys(trajectory["info"]["config"])
         if outcome["error"]:
-            trajectory["messages"][-1] = without_keys(trajectory["messages"][-1])
+            trajectory["messages"][-1] = arm.hide_keys(trajectory["messages"][-1])
     result = {
         "id": task.id,
         "model": arm.model,
-        **outcome,
+        **arm.hide_keys(outcome),
         "submitted": submitted,
         "patch": _ending_in_newline(submission) if wants_patch else "",
         "answer": None if wants_patch else submission.strip(),
@@ -130,7 +131,7 @@ def _model(arm: Arm) -> Any:
 
 def _outcome_of(error: Exception) -> Json:
     """An error is the infrastructure's, and worth another attempt, unless the agent ran itself into it."""
-    message = hide_credentials(str(error))[:1000]
+    message = str(error)[:1000]
     refused = isinstance(error, litellm.exceptions.BadRequestError)
     if isinstance(error, litellm.exceptions.ContextWindowExceededError) or (
         refused and ServerFault(400, message).is_overflow

@@ -23,7 +23,8 @@ def merge(sources: list[Path], target: Path) -> int:
 def _merge_run(shard: RunFolder, whole: RunFolder) -> int:
     manifest = shard.manifest()
     results = {task_id: result for task_id in shard.task_ids() if (result := shard.finished(task_id))}
-    header = (manifest["labels"], manifest["config"])
+    named_after_its_folder = manifest["labels"]["arm"] == shard.path.name and manifest["labels"]["order"] is None
+    header = (manifest["labels"] | ({"arm": whole.path.name} if named_after_its_folder else {}), manifest["config"])
     whole.check_resumable(*header, list(filter(None, map(shard.task, results))))
     whole.begin(*header, manifest["tasks"], packages=manifest["packages"])
     new = [task_id for task_id in results if not whole.finished(task_id)]

@@ -36,6 +36,8 @@ def carry_out(runs: list[Run], options: Options, grader: Grader | None = None) -
         machines = RayCluster(options.ray, options.forwarded_variables) if options.ray else ThisMachine()
         for run in runs:
             run.folder.begin(run.labels, run.arm.record(), [task.id for task in run.tasks], run.prediction_copy)
+            for task in run.tasks if options.redo else ():  # all at once, so that a plain resume finishes the job
+                run.folder.set_aside(task.id)
             if grader:
                 stack.callback(write_summary, run.folder)
         clean_up = partial(machines.everywhere, docker.remove_containers, [run.folder.owner for run in runs])
@@ -53,6 +55,8 @@ class _Sitting:
         self._workers = Workers(options.workers, machines.cancel)
         self._failures: Counter[Path] = Counter()
         self._outages: Counter[Path] = Counter()
+        self._unhelped: Counter[Path] = Counter()  # tasks in a row in which the explorer's model never answered
+        self._unanswered = 0
         self._last_outage: str | None = None
         self._uses_left = Counter(task.image for _, task in self._jobs)
         self._pulled: set[str] = set()
@@ -67,10 +71,11 @@ class _Sitting:
             raise _explorer_down(self._last_outage)
         if failures := self._tally.failures:
             raise Stopped(f"{failures} of {self._all} tasks could not be run or graded. The same command retries them.")
-        return f"All {self._all} tasks are done, {self._all - len(self._jobs)} of them earlier. {self._tally}."
+        closing = f"All {self._all} tasks are done, {self._all - len(self._jobs)} of them earlier. {self._tally}."
+        return closing + f" Calls that the explorer failed to answer: {self._unanswered}." * bool(self._unanswered)
 
     def _needs_run(self, run: Run, task: Task) -> bool:
-        return self._options.redo or not run.folder.finished(task.id)
+        return not run.folder.finished(task.id)
 
     def _needs_grade(self, run: Run, task: Task) -> bool:
         return self._grader is not None and self._grader.is_due(run.folder, task)
@@ -88,6 +93,10 @@ class _Sitting:
             self._machines.everywhere(docker.remove_image, task.image)
         if self._outages[run.folder.path] >= _OUTAGES_IN_A_ROW:
             raise _explorer_down(news)
+        if self._unhelped[run.folder.path] >= _FAILURES_IN_A_ROW:
+            raise ModelError(
+                f"The explorer gave no answer in {_FAILURES_IN_A_ROW} tasks in a row. Run `fastcontext doctor`."
+            )
         if self._failures[run.folder.path] >= _FAILURES_IN_A_ROW:
             raise Stopped(f"Stopped after {_FAILURES_IN_A_ROW} failures in a row. The same command resumes. {news}")
 
@@ -117,8 +126,11 @@ class _Sitting:
         if result["exit_status"] == EXPLORER_DOWN:
             self._outages[key] += 1
             self._last_outage = result["error"]
-        elif done.trajectory and done.trajectory["info"]["fastcontext"]["calls"]:
+        elif calls := done.trajectory["info"]["fastcontext"]["calls"] if done.trajectory else []:
             self._outages[key] = 0
+            unanswered = sum(call["status"] == ModelError.exit_status for call in calls)
+            self._unanswered += unanswered
+            self._unhelped[key] = self._unhelped[key] + 1 if unanswered == len(calls) else 0
         return ": ".join(filter(None, (result["exit_status"], result["error"])))[:500], not result["finished"]
 
     def _check_means(self) -> None:
