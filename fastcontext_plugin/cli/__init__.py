@@ -1,6 +1,5 @@
 """The `fastcontext` command. Subcommands import what they need when they run, to keep a query's start short."""
 
-import gc
 import sys
 from typing import Any, NoReturn
 
@@ -48,7 +47,6 @@ def main(context: click.Context, /, **flags: Any) -> None:
         if flags["query"] is not None:
             raise click.UsageError("Put quotes around the whole question.")
         return
-    gc.set_threshold(100_000)  # a query is short-lived, and frequent collections slow its imports down
     query = query_from_flags(flags, sys.stdin.buffer.read(MAX_STDIN_BYTES) if flags["query"] == "-" else b"")
     workspace = Workspace(flags["repo"] or ".")
     with index_progress() as progress:

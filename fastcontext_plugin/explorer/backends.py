@@ -1,46 +1,49 @@
 """The two ways to send one chat request. Neither retries, and both fail with a ServerFault."""
 
-import json
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote
 
-import openai
+import httpx
 
 from fastcontext_plugin import settings
 from fastcontext_plugin.explorer.config import ModelConfig
 from fastcontext_plugin.explorer.faults import ServerFault
+
+_CONNECT_SECONDS = 10
 
 Json = dict[str, Any]
 Backend = Callable[[Json, float], Any]
 
 
 def make_backend(config: ModelConfig) -> Backend:
-    return _openai_backend(config) if config.base_url else _litellm_backend(config)
+    return _server_backend(config) if config.base_url else _litellm_backend(config)
 
 
-def _openai_backend(config: ModelConfig) -> Backend:
+def _server_backend(config: ModelConfig) -> Backend:
+    """Plain HTTP. The openai SDK takes half a second to import, and sends OPENAI_* variables to any server."""
+    url, headers = f"{config.base_url}/chat/completions", {"Authorization": f"Bearer {config.api_key or 'none'}"}
+    if config.api_type == "azure":
+        deployment = f"{config.base_url}/openai/deployments/{quote(config.model)}"
+        url, headers = (
+            f"{deployment}/chat/completions?api-version={config.api_version}",
+            {"api-key": config.api_key or ""},
+        )
+
     def send(request: Json, timeout: float) -> Any:
-        # Left unset, these would be filled from OPENAI_* variables that were meant for another server.
-        key = config.api_key or "none"
-        ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
-        omitted = dict.fromkeys(filter(None, ["OpenAI-Organization", "OpenAI-Project", *ambient]), openai.Omit())
-        headers: Any = omitted | {"Authorization": f"Bearer {key}"}
-        path = "/chat/completions"
-        if config.api_type == "azure":
-            path = f"/openai/deployments/{quote(config.model)}{path}?api-version={config.api_version}"
-            headers |= {"api-key": key}
         try:
-            with openai.OpenAI(base_url=config.base_url, api_key=key, max_retries=0, timeout=timeout) as client:
-                # Untyped on purpose: servers bend the schema, and the typed resources are slow to import.
-                body = client.post(path, body=request, cast_to=bytes, options={"headers": headers})
-        except openai.OpenAIError as error:
-            raise _fault(error) from error
+            limits = httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS))
+            response = httpx.post(url, json=request, headers=headers, timeout=limits, follow_redirects=True)
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise ServerFault(None, f"connection error: {str(error) or type(error).__name__}") from error
+        if response.is_error:
+            raise ServerFault(
+                response.status_code, f"HTTP {response.status_code} {response.text}", _wait(response.headers)
+            )
         try:
-            return json.loads(body)
+            return response.json()
         except ValueError:
-            return body.decode(errors="replace")
+            return response.text
 
     return send
 
@@ -57,7 +60,8 @@ def _litellm_backend(config: ModelConfig) -> Backend:
                 **request, api_key=config.api_key, timeout=timeout, max_retries=0, drop_params=True
             )
         except Exception as error:  # providers' adapters let any type through
-            raise _fault(error) from error
+            wait = _wait(getattr(error, "litellm_response_headers", None) or {})
+            raise ServerFault(getattr(error, "status_code", 400), str(error), wait) from error
         completion = response.model_dump(warnings=False)
         if completion.get("usage") and (cost := response._hidden_params.get("response_cost")):
             completion["usage"]["cost"] = cost
@@ -66,11 +70,6 @@ def _litellm_backend(config: ModelConfig) -> Backend:
     return send
 
 
-def _fault(error: Exception) -> ServerFault:
-    if isinstance(error, openai.APIConnectionError):
-        return ServerFault(None, f"{error} {error.__cause__ or ''}")
-    headers = getattr(error, "litellm_response_headers", None) or getattr(
-        getattr(error, "response", None), "headers", {}
-    )
-    wait = str(headers.get("retry-after", ""))
-    return ServerFault(getattr(error, "status_code", 400), str(error), float(wait) if wait.isdecimal() else 0.0)
+def _wait(headers: Mapping[str, str]) -> float:
+    seconds = str(headers.get("retry-after", ""))
+    return float(seconds) if seconds.isdecimal() else 0.0

@@ -24,7 +24,7 @@ from fastcontext_plugin.privacy import is_private
 from fastcontext_plugin.workspace import Workspace
 
 MAX_MIRROR_BYTES = 2_000_000_000
-_BATCH_BYTES = 8_000_000
+_BATCH_BYTES = 16_000_000
 _MAX_ARCHIVE_BYTES = 64_000_000  # a batch with its headers, and room for files that grew since the listing
 _MAX_LISTING_BYTES = 200_000_000
 _MAX_NESTED_REPOSITORIES = 1000

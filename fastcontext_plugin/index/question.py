@@ -15,6 +15,7 @@ _MAX_TERMS = 1000
 _MAX_QUESTION_CHARS = 400
 # These say that code is wanted, not which code.
 _FILLER = frozenset(("code", "defined", "find", "implementation", "implemented", "locate", "located", "show"))
+_ABOUT_USES = re.compile(r"\b(?:calls|called|callers?|used|uses|usages?)\b", re.IGNORECASE)
 _REQUESTS = {
     Kind.TEST: r"\b(?:tests|tested|specs|(?:which|what|unit|regression|integration) test"
     r"|(?:test|spec) (?:for|of|that|which|cases?|files?|suite|cover\w*|check\w*|verif\w*))\b|テスト|测试|測試",
@@ -29,7 +30,7 @@ _REQUESTS = {
 class Question:
     terms: Terms
     title_terms: Terms
-    names: frozenset[str]  # identifiers that a question spells out
+    names: frozenset[str]  # identifiers that a question spells out, if it is after their definitions
     wanted: frozenset[Kind]
 
 
@@ -38,8 +39,10 @@ def read_question(text: str) -> Question:
     title, _, body = text.partition("\n")
     # A pasted issue mentions tests and docs in passing, and still wants the source.
     is_request = title.rstrip().endswith("?") or (not body and len(title) <= _MAX_QUESTION_CHARS)
-    wanted = (kind for kind, words in _REQUESTS.items() if is_request and re.search(words, title, re.I | re.ASCII))
-    return Question(_weigh(text), _weigh(title), frozenset(whole_names(title) if is_request else ()), frozenset(wanted))
+    wanted = [kind for kind, words in _REQUESTS.items() if is_request and re.search(words, title, re.I | re.ASCII)]
+    wants_definition = is_request and not wanted and not _ABOUT_USES.search(title)
+    names = whole_names(title) if wants_definition else []
+    return Question(_weigh(text), _weigh(title), frozenset(names), frozenset(wanted))
 
 
 def _weigh(text: str) -> Terms:

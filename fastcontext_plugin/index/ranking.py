@@ -21,7 +21,7 @@ def rank_files(question: Question, store: Store) -> list[tuple[str, float]]:
         (question.terms, "path", 0.5),
         (question.terms, "names", 0.5),
         (question.title_terms, "path", 0.5),
-        (dict.fromkeys(question.names, 1.0), "names", 1.5),
+        (dict.fromkeys(question.names, 1.0), "names", 2.5),
     ):
         scores = store.search(field, terms, _CANDIDATES_PER_SCORE)
         best = max(scores.values(), default=0.0)

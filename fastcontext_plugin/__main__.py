@@ -1,3 +1,0 @@
-from fastcontext_plugin.cli import main
-
-main(prog_name="fastcontext")
