@@ -5,13 +5,16 @@ The names exported here are the whole Python API. Everything in the submodules i
 
 from fastcontext_plugin.answer import Answer, Usage
 from fastcontext_plugin.api import aexplore, explore, make_fastcontext_agent
+from fastcontext_plugin.brief.shape import Brief, MappedFile
 from fastcontext_plugin.citations import Citation
 from fastcontext_plugin.errors import FastContextError, ModelError, UsageError
 
 __all__ = [
     "Answer",
+    "Brief",
     "Citation",
     "FastContextError",
+    "MappedFile",
     "ModelError",
     "Usage",
     "UsageError",

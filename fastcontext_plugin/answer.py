@@ -2,6 +2,7 @@
 
 from dataclasses import astuple, dataclass, field
 
+from fastcontext_plugin.brief.shape import Brief
 from fastcontext_plugin.citations import Citation
 
 
@@ -33,3 +34,4 @@ class Answer:
     summary: str = ""
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
+    brief: Brief | None = None

@@ -21,6 +21,8 @@ def explore(
     max_citations: int | None = None,
     citation: bool = False,
     snippets: bool = False,
+    brief: bool = False,
+    hints: bool = False,
     fallback: bool = False,
     traj: StrPath | None = None,
     verbose: bool = False,
@@ -35,6 +37,8 @@ def explore(
         max_turns=max_turns,
         max_citations=max_citations,
         snippets=snippets,
+        brief=brief,
+        hints=hints,
         fallback=fallback,
     )
     answer = answer_query(asked, Workspace(repo), record=Transcript(traj, verbose=verbose))

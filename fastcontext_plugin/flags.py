@@ -18,6 +18,7 @@ def query_flags() -> list[click.Option]:
         option(["--citation"], is_flag=True, help="Leave out the summary."),
         option(["--snippets"], is_flag=True, help="Print the cited lines too, within a token budget."),
         option(["--json", "as_json"], is_flag=True, help="Print the answer as one JSON object."),
+        option(["--brief"], is_flag=True, help="Print a structured brief for a whole task, as JSON."),
         option(["--max-citations"], type=at_least_one, metavar="N", help="Cite at most N ranges."),
         option(
             ["--engine"],
@@ -30,6 +31,7 @@ def query_flags() -> list[click.Option]:
             metavar="N",
             help=f"Turns before the model must answer. Default: {DEFAULT_MAX_TURNS}.",
         ),
+        option(["--hints"], is_flag=True, help="Give the model the embedded engine's answer, if that is confident."),
         option(["--fallback"], is_flag=True, help="If the model fails, answer from the embedded engine."),
         option(["-t", "--traj"], metavar="FILE", help="Append the JSONL transcript to FILE."),
         option(["--verbose"], is_flag=True, help="Show the exploration on standard error."),
@@ -40,5 +42,5 @@ def query_from_flags(flags: dict[str, Any], stdin: bytes) -> Query:
     if flags["query"] is None:
         raise UsageError('Ask a question with -q, as in: fastcontext -q "where is the retry delay computed?"')
     text = stdin.decode("utf-8-sig", errors="replace") if flags["query"] == "-" else flags["query"]
-    names = ("engine", "max_turns", "max_citations", "snippets", "fallback")
+    names = ("engine", "max_turns", "max_citations", "snippets", "brief", "hints", "fallback")
     return Query(text=text, **{name: flags[name] for name in names})

@@ -13,6 +13,7 @@ from pathlib import Path
 import rignore
 
 from fastcontext_plugin.errors import UsageError
+from fastcontext_plugin.history import run_git
 from fastcontext_plugin.privacy import is_private
 
 MAX_FILES = 250_000
@@ -70,16 +71,8 @@ def too_many_files(root: object) -> UsageError:
 
 def _ask_git(folder: Path, unreadable: list[str]) -> list[str]:
     """Nothing if git is missing, if this is no repository, or if an enclosing one ignores the whole folder."""
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
     try:
-        listed = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *GIT_LISTING],  # or the repository's config could run a program
-            cwd=folder,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=60,
-        )
+        listed = run_git(folder, ["-c", "core.fsmonitor=false", *GIT_LISTING], 60)  # or its config could run a program
     except (OSError, subprocess.TimeoutExpired):
         return []
     unreadable += re.findall(r"could not open directory '(.*)'", listed.stderr.decode(errors="replace"))

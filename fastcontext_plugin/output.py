@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from fastcontext_plugin.answer import Answer
+from fastcontext_plugin.brief.shape import to_json
 from fastcontext_plugin.citations import format_block
 from fastcontext_plugin.errors import FastContextError
 
@@ -21,6 +22,8 @@ class Printout:
 
 def answer_to_dict(answer: Answer) -> dict[str, Any]:
     fields = asdict(answer)
+    if answer.brief is None:
+        del fields["brief"]
     for citation in fields["citations"]:
         if citation["snippet"] is None:
             del citation["snippet"]
@@ -37,10 +40,13 @@ def answer_to_text(answer: Answer, root: str, *, citation: bool = False) -> str:
 def answer_printout(answer: Answer, root: str, *, as_json: bool = False, citation: bool = False) -> Printout:
     if as_json:
         stdout = json.dumps(answer_to_dict(answer), ensure_ascii=False) + "\n"
+    elif answer.brief:
+        stdout = to_json(answer.brief) + "\n"
     else:
         stdout = answer_to_text(answer, root, citation=citation) + "\n" if answer.citations else ""
     stderr = "".join(f"fastcontext: warning: {warning}\n" for warning in answer.warnings)
-    return Printout(stdout, stderr, 0 if answer.citations else 1)
+    found = answer.brief.file_map if answer.brief else answer.citations
+    return Printout(stdout, stderr, 0 if found else 1)
 
 
 def error_printout(error: FastContextError) -> Printout:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from fastcontext_plugin import settings
 from fastcontext_plugin.answer import Answer
-from fastcontext_plugin.errors import ModelError, UsageError
+from fastcontext_plugin.brief import shape
+from fastcontext_plugin.errors import ModelError, NoAnswer, UsageError
 from fastcontext_plugin.output import answer_to_dict
 from fastcontext_plugin.snippets import with_snippets
 from fastcontext_plugin.transcript import FORMAT_VERSION, Recorder
@@ -17,6 +18,7 @@ ENGINES = ("auto", "embedded", "model")
 MAX_QUERY_CHARS = 200_000
 DEFAULT_MAX_TURNS = 8
 DEFAULT_SNIPPET_TOKENS = 2000
+_CONFIDENCE_FOR_HINTS = 0.7  # hints that are right less often than this hurt (arXiv 2608.05886)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +30,9 @@ class Query:
     max_turns: int | None = None
     max_citations: int | None = None
     snippets: bool = False
+    brief: bool = False
+    brief_prompt: str = "brief"  # one of the explorer's templates
+    hints: bool = False
     fallback: bool = False
     settings: Mapping[str, str] = field(default_factory=settings.read, repr=False)
 
@@ -63,32 +68,50 @@ def answer_query(
     started = time.monotonic()
     engine = choose_engine(query.engine, query.settings)
     snippet_tokens = settings.positive_int(query.settings, "snippet_tokens", DEFAULT_SNIPPET_TOKENS)
+    brief_tokens = settings.positive_int(query.settings, "brief_tokens", shape.DEFAULT_TOKENS, shape.FEWEST_TOKENS)
     text = query.text.encode(errors="replace").decode()  # arguments that weren't UTF-8 arrive as lone surrogates
     record({"type": "query", "version": FORMAT_VERSION, "query": text, "root": workspace.shown_root, "engine": engine})
 
     # Each engine's libraries load only when it runs.
-    def ask_index() -> Answer:
-        from fastcontext_plugin.index.engine import search
+    def ask_index(*, brief: bool) -> Answer:
+        from fastcontext_plugin.index.engine import answer_of, find
 
-        return search(text, workspace, cache_folder or settings.cache_folder(), query.max_citations, progress)
+        findings = find(
+            text, workspace, cache_folder or settings.cache_folder(), query.settings.get("weights"), progress
+        )
+        answer = answer_of(findings, query.max_citations)
+        if brief:
+            from fastcontext_plugin.brief.embedded import embedded_brief
+
+            answer.brief = embedded_brief(findings, answer.citations)
+        return answer
 
     def ask_model() -> Answer:
-        from fastcontext_plugin.explorer.engine import explore_with_model
+        from fastcontext_plugin.explorer.engine import ModelEngine
 
         max_turns = query.max_turns or settings.positive_int(query.settings, "max_turns", DEFAULT_MAX_TURNS)
-        return explore_with_model(text, workspace, query.settings, max_turns, query.max_citations, record)
+        guess = ask_index(brief=False) if query.hints else Answer(engine="embedded")
+        hints = guess.citations if (guess.confidence or 0) >= _CONFIDENCE_FOR_HINTS else []
+        model = ModelEngine(workspace, query.settings, max_turns, record)
+        return (
+            model.brief(text, hints, query.brief_prompt)
+            if query.brief
+            else model.cite(text, hints, query.max_citations)
+        )
 
     try:
-        answer = ask_model() if engine == "model" else ask_index()
+        answer = ask_model() if engine == "model" else ask_index(brief=query.brief)
     except ModelError as error:
         error.usage = replace(error.usage, seconds=round(time.monotonic() - started, 3))
         record({"type": "error", "message": str(error), "usage": asdict(error.usage)})
-        if not query.fallback:
+        if not (query.fallback or (query.brief and isinstance(error, NoAnswer))):
             raise
-        answer = ask_index()
+        answer = ask_index(brief=query.brief)
         answer.usage = error.usage
         answer.warnings.insert(0, f"The model failed, so this is the embedded engine's fallback answer. {error}")
 
+    if answer.brief:
+        answer.brief = shape.within(answer.brief, brief_tokens)
     if query.snippets:
         answer.citations = with_snippets(answer.citations, workspace, snippet_tokens)
     answer.warnings = [*settings.warnings(query.settings), *workspace.warnings, *answer.warnings]

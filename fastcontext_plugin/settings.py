@@ -14,7 +14,7 @@ _BARE_NAMES = ("model", "base_url", "api_key", "temperature", "top_p", "max_toke
 NAMES = (
     *_BARE_NAMES,
     *("context_window", "timeout", "tool_timeout", "retries", "input_price", "cached_price", "output_price"),
-    *("api_type", "api_version", "engine", "max_turns", "snippet_tokens", "cache_dir"),
+    *("api_type", "api_version", "engine", "max_turns", "snippet_tokens", "brief_tokens", "weights", "cache_dir"),
 )
 QUIET_IMPORTS = {
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",  # or litellm downloads prices
@@ -40,10 +40,10 @@ def _variable(name: str) -> str:
     return os.environ.get(name, "").strip().strip("\"'")
 
 
-def positive_int(given: Mapping[str, str], name: str, default: int) -> int:
+def positive_int(given: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
     value = given.get(name, str(default))
-    if not value.isdecimal() or int(value) < 1:
-        raise UsageError(f"{PREFIX}{name.upper()} must be a whole number of at least 1, not {value!r}.")
+    if not value.isdecimal() or int(value) < least:
+        raise UsageError(f"{PREFIX}{name.upper()} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
 

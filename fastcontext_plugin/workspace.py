@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from fastcontext_plugin.errors import UsageError
+from fastcontext_plugin.history import Commit, RunGit, local_git, read_log
 from fastcontext_plugin.listing import MAX_FILE_BYTES, list_files
 from fastcontext_plugin.privacy import hide_keys, is_private
 
@@ -24,7 +25,14 @@ class PathError(Exception):
 class Workspace:
     """A local folder, shown under `shown_root`. It lists its files once, so make one for each query."""
 
-    def __init__(self, folder: str | os.PathLike[str], shown_root: str | None = None, *, use_ignores: bool = True):
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        shown_root: str | None = None,
+        *,
+        use_ignores: bool = True,
+        run_git: RunGit | None = None,
+    ):
         self.root = Path(os.path.realpath(os.path.expanduser(folder)))
         if not os.path.isdir(self.root):
             raise UsageError(f"The repository {os.fspath(folder)} is not a folder.")
@@ -35,6 +43,7 @@ class Workspace:
             raise UsageError(f"{self.shown_root} is a private folder, which is never explored.")
         self.warnings: list[str] = []
         self._use_ignores = use_ignores
+        self._run_git = run_git or local_git(self.root)
 
     @cached_property
     def files(self) -> dict[str, os.stat_result]:
@@ -54,6 +63,11 @@ class Workspace:
             while (path := posixpath.dirname(path)) not in folders:
                 folders.add(path)
         return folders
+
+    def log(self, path: str, count: int, timeout: float) -> list[Commit]:
+        """The latest commits that changed a path. They name only files that may be read."""
+        commits = read_log(self._run_git, path, count, timeout)
+        return [Commit(each.heading, [name for name in each.files if name in self.files]) for each in commits]
 
     def warn_skipped(self, paths: list[str], why: str) -> None:
         if paths:

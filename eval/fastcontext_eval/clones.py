@@ -4,6 +4,7 @@ import hashlib
 import os
 import subprocess
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,7 +15,8 @@ from fastcontext_plugin.errors import UsageError
 
 def git(repository: Path, *arguments: str, **variables: str) -> str:
     environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", **variables}
-    done = subprocess.run(["git", "-C", repository, *arguments], env=environment, capture_output=True, text=True)
+    command = ["git", "-C", str(repository), *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise UsageError(f"git {' '.join(arguments)} failed: {done.stderr.strip()[-300:]}")
     return done.stdout.strip()
@@ -22,23 +24,58 @@ def git(repository: Path, *arguments: str, **variables: str) -> str:
 
 def tree_at(url: str, commit: str, clones: Path | None = None) -> Path:
     """A folder with the commit's files and no history. `clones` is searched before anything is downloaded."""
-    name = url.rstrip("/").removesuffix(".git").rpartition("/")[2]
-    cache = settings.cache_folder() / "repositories" / f"{name}-{hashlib.sha256(url.encode()).hexdigest()[:8]}"
+    cache = _cache_of(url)
     tree = cache / f"at-{commit}"
-    cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "lock"):
         if not tree.is_dir():
             _export(_own_clone(url, clones) or _download(url, cache), commit, tree)
     return tree
 
 
+@dataclass(frozen=True)
+class Clones:
+    folder: Path | None
+    may_download: bool = True
+
+    def of(self, repository: str) -> Path:
+        url = f"https://github.com/{repository}.git"
+        if own := _own_clone(url, self.folder):
+            return own
+        if not self.may_download:
+            raise UsageError(f"there is no clone of {repository}.")
+        cache = _cache_of(url)
+        with FileLock(cache / "lock"):
+            return _download(url, cache)
+
+
+def own_clones(folder: Path) -> dict[str, Path]:
+    """By owner/name in lower case."""
+    paths = sorted([*folder.glob("*__*"), *(path for path in folder.glob("*/*") if not is_clone(path.parent))])
+    names = (path.relative_to(folder).as_posix().lower().replace("__", "/", 1).removesuffix(".git") for path in paths)
+    return {name: path for name, path in zip(names, paths, strict=True) if is_clone(path)}
+
+
+def is_clone(folder: Path) -> bool:
+    return (folder / ".git").exists() or (folder / "objects").is_dir()
+
+
+def _cache_of(url: str) -> Path:
+    name = url.rstrip("/").removesuffix(".git").rpartition("/")[2]
+    cache = settings.cache_folder() / "repositories" / f"{name}-{hashlib.sha256(url.encode()).hexdigest()[:8]}"
+    cache.mkdir(parents=True, exist_ok=True)
+    return cache
+
+
 def _own_clone(url: str, clones: Path | None) -> Path | None:
     if clones is None:
         return None
     owner, name = url.rstrip("/").removesuffix(".git").split("/")[-2:]
-    for folder in (clones / spelling for spelling in (f"{owner}/{name}", f"{owner}__{name}", name, f"{name}.git")):
-        if (folder / ".git").exists() or (folder / "objects").is_dir():
-            return folder
+    # GitHub ignores letter case, and benchmarks don't always spell a name as its owner does.
+    folders = {path.relative_to(clones).as_posix().lower(): path for glob in ("*", "*/*") for path in clones.glob(glob)}
+    for spelling in (f"{owner}/{name}", f"{owner}__{name}", name):
+        for folder in (folders.get(spelling.lower() + ending) for ending in ("", ".git")):
+            if folder and is_clone(folder):
+                return folder
     return None
 
 

@@ -6,17 +6,18 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from minisweagent.utils.serialize import recursive_merge
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from fastcontext_eval.benchmarks import KINDS, Benchmark
 from fastcontext_eval.benchmarks.base import Kind
-from fastcontext_eval.files import Json, read_users_text, suggestion
-from fastcontext_eval.running.arm import Arm, build_arm
+from fastcontext_eval.files import Json, suggestion
+from fastcontext_eval.running.arm import EMBEDDED_SETTINGS, Arm, build_arm
 from fastcontext_eval.running.folder import RunFolder, differences
 from fastcontext_eval.running.plan import Run, in_shard
+from fastcontext_eval.yaml_files import read_yaml, validated
 from fastcontext_plugin.errors import UsageError
+from fastcontext_plugin.hosts.briefing import BriefOptions
 
 _PACKAGE = Path(__file__).parent
 READY = next(folder for folder in (_PACKAGE / "sweeps", _PACKAGE.parent / "sweeps") if folder.is_dir())
@@ -43,14 +44,30 @@ class SweepArm(_Strict):
     engine: Literal["none", "embedded", "model"]
     reading_rules: bool = False
     overlay: str | None = None
+    brief: BriefOptions | None = None
+    on_demand: bool = True
+    hints: bool = False
     max_turns: int | None = Field(default=None, ge=1)
     settings: dict[str, str] = {}
     api_key_variable: str | None = None
 
+    @field_validator("brief", mode="before")
+    @classmethod
+    def _may_be_just_switched_on(cls, brief: object) -> object:
+        return {"true": {}, "false": None}.get(str(brief).lower(), brief)
+
+    @model_validator(mode="after")
+    def _has_a_use_for_its_engine(self) -> "SweepArm":
+        if self.engine == "none" and self.brief:
+            raise ValueError(f"{self.name} has a brief, but no engine to write it")
+        if not (self.on_demand or self.brief):
+            raise ValueError(f"{self.name} takes no queries and has no brief, so its explorer would never run")
+        return self
+
     @model_validator(mode="after")
     def _only_a_model_has_settings(self) -> "SweepArm":
         if self.engine != "model" and (
-            self.max_turns or self.api_key_variable or self.settings.keys() - {"snippet_tokens"}
+            self.max_turns or self.api_key_variable or self.settings.keys() - EMBEDDED_SETTINGS
         ):
             raise ValueError(f"{self.name} has a model's settings, but its engine is {self.engine}")
         return self
@@ -88,17 +105,6 @@ class Sweep(_Strict):
         )
 
 
-class _NoRepeatedKeys(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would silently drop a list of arms."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
-        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        for index, key in enumerate(keys):
-            if any(key.value == earlier.value for earlier in keys[:index]):
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-        return super().construct_mapping(node, deep)
-
-
 def find_sweep(name: str) -> Path:
     ready = {path.stem: path for path in sorted(READY.glob("*.yaml"))}
     if Path(name).exists():
@@ -109,22 +115,10 @@ def find_sweep(name: str) -> Path:
 
 
 def read_sweep(path: Path) -> Sweep:
-    text = read_users_text(path)
-    if curly := re.search(r"^[^#\n]*[“”‘’\u00a0]", text, re.MULTILINE):
-        line = text.count("\n", 0, curly.end()) + 1
-        raise UsageError(f"{path}, line {line} has a curly quote or a no-break space. Type it again plainly.")
-    try:
-        sweep = Sweep.model_validate(yaml.load(text, _NoRepeatedKeys))
-    except yaml.YAMLError as error:
-        raise UsageError(f"{path} is not valid YAML: {error}") from error
-    except ValidationError as error:
-        known = [name for model in (Sweep, Benchmark, MainModel, SweepArm, Limit) for name in model.model_fields]
-        problems = []
-        for problem in error.errors():
-            where = ".".join(map(str, problem["loc"])) or "the file"
-            unknown = f"{where} is not a known key.{suggestion(str(problem['loc'][-1:]).strip('(,)'), known)}"
-            problems.append(unknown if problem["type"] == "extra_forbidden" else f"{where}: {problem['msg']}.")
-        raise UsageError(f"{path}:" + "".join(f"\n  {problem}" for problem in problems)) from None
+    known = [
+        name for model in (Sweep, Benchmark, MainModel, SweepArm, BriefOptions, Limit) for name in model.model_fields
+    ]
+    sweep = validated(Sweep, read_yaml(path), str(path), known)
     for benchmark in sweep.benchmarks:  # files are named from the sweep file's folder
         benchmark.bench = _beside(path, benchmark.bench)
     for arm in sweep.arms:
@@ -163,8 +157,8 @@ def _build(kind: Kind, model: MainModel | None, limit: Limit, arm: SweepArm) -> 
     shared: Json = recursive_merge(dict(model.config) if model else {}, {"agent": limit.model_dump(exclude_none=True)})
     name = model.name if model else None
     shipped = f"{model.family if model else 'gpt'}-{kind.overlay}-fc"
-    overlay = arm.overlay or (shipped if arm.engine != "none" or arm.reading_rules else None)
-    explorer = arm.model_dump(include={"engine", "max_turns", "settings", "api_key_variable"})
+    overlay = arm.overlay or (shipped if (arm.engine != "none" and not arm.brief) or arm.reading_rules else None)
+    explorer = arm.model_dump(exclude={"name", "reading_rules", "overlay"}, exclude_none=True)
     if arm.settings.get("model") == "same":
         main = build_arm(kind, None, name, shared=shared)
         if main.config["model"]["model_kwargs"].keys() & {"api_base", "base_url", "api_key"}:
@@ -172,7 +166,7 @@ def _build(kind: Kind, model: MainModel | None, limit: Limit, arm: SweepArm) -> 
                 f"{main.model} has its own address or key, so give the arm {arm.name} its model and base_url."
             )
         explorer["settings"]["model"] = main.model
-    return build_arm(kind, overlay, name, explorer=explorer, shared=shared)
+    return build_arm(kind, overlay, name, explorer=explorer, shared=shared, brief=arm.brief is not None)
 
 
 def _check_level(named: list[SweepArm], arms: list[Arm]) -> None:

@@ -22,15 +22,19 @@ def mcp() -> None:
 
 
 @click.command("swe-agent", context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
+@click.option("--brief", is_flag=True, help="Explore first, and open the agent's task with a brief.")
+@click.option("--brief-in-system", is_flag=True, help="The same, with the brief in the system message.")
 @click.argument("command", type=click.Choice(["run", "run-batch"]))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
-def swe_agent(command: str, arguments: tuple[str, ...]) -> None:
+def swe_agent(command: str, arguments: tuple[str, ...], brief: bool, brief_in_system: bool) -> None:
     """Run SWE-agent with the explorer attached.
 
     It takes the arguments of `sweagent run` or `sweagent run-batch`.
     """
     if find_spec("sweagent") is None:
         raise UsageError("SWE-agent is not in this Python environment. Clone it, then run: pip install -e SWE-agent")
+    from fastcontext_plugin.hosts.briefing import BriefOptions
     from fastcontext_plugin.hosts.swe_agent import launch
 
-    launch(command, list(arguments))
+    options = BriefOptions(place="system" if brief_in_system else "user")
+    launch(command, list(arguments), options if brief or brief_in_system else None)

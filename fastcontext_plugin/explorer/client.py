@@ -13,7 +13,7 @@ from fastcontext_plugin.explorer.backends import Json, make_backend
 from fastcontext_plugin.explorer.config import ModelConfig
 from fastcontext_plugin.explorer.faults import ContextOverflow, ServerFault
 from fastcontext_plugin.explorer.reply import Message, Reply, repair_reply
-from fastcontext_plugin.explorer.tools import SCHEMAS
+from fastcontext_plugin.explorer.tools.base import Menu
 from fastcontext_plugin.privacy import hide_credentials
 
 SHORT_REPLY_TOKENS = 1024
@@ -22,7 +22,8 @@ SHORT_REPLY_TOKENS = 1024
 class Client(Protocol):
     """All that the loop needs of a model."""
 
-    def complete(self, messages: list[Message], *, allow_tools: bool) -> Reply: ...
+    def complete(self, messages: list[Message], menu: Menu, *, final: bool) -> Reply:
+        """If `final`, the model may only answer."""
 
 
 class ServerClient:
@@ -38,10 +39,14 @@ class ServerClient:
         self._tried_without_thinking = False
         self.spent = Usage()
 
-    def complete(self, messages: list[Message], *, allow_tools: bool) -> Reply:
+    def complete(self, messages: list[Message], menu: Menu, *, final: bool) -> Reply:
         # The schemas stay even when calls are forbidden, or the server's prefix cache would miss.
-        request = {"model": self._config.model, "messages": messages, "tools": SCHEMAS}
-        request |= {} if allow_tools else {"tool_choice": "none"}
+        request = {"model": self._config.model, "messages": messages, "tools": menu.schemas}
+        self._options.pop("tool_choice", None)
+        if final and menu.answer_name:  # as an option, so that a server may refuse it
+            self._options["tool_choice"] = {"type": "function", "function": {"name": menu.answer_name}}
+        elif final:
+            request["tool_choice"] = "none"
         reply = self._ask(request)
         if reply.is_empty and not self._tried_without_thinking and "reasoning_effort" not in self._options:
             self._tried_without_thinking = True  # Ollama's derived template swallows the reply in a think block

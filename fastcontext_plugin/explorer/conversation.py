@@ -1,15 +1,15 @@
 """The messages of one exploration, kept inside the model's context window."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from fastcontext_plugin.budget import CHARS_PER_TOKEN
 from fastcontext_plugin.errors import ModelError
 from fastcontext_plugin.explorer import prompts
 from fastcontext_plugin.explorer.client import SHORT_REPLY_TOKENS, Client
 from fastcontext_plugin.explorer.faults import WINDOW_CURE, ContextOverflow
-from fastcontext_plugin.explorer.reply import Message, Reply
-from fastcontext_plugin.explorer.tools import SCHEMAS
+from fastcontext_plugin.explorer.reply import Message, Reply, ToolCall
+from fastcontext_plugin.explorer.tools.base import Menu
 from fastcontext_plugin.transcript import Recorder
 
 TOOL_TOKENS_PER_TURN = 12_000
@@ -22,10 +22,11 @@ _SMALLEST_REAL_WINDOW = 1500
 
 
 class Conversation:
-    def __init__(self, client: Client, record: Recorder, context_window: int | None = None):
+    def __init__(self, client: Client, menu: Menu, record: Recorder, context_window: int | None = None):
         self.messages: list[Message] = []
         self.warnings: list[str] = []
         self._client = client
+        self._menu = menu
         self._record = record
         self._window = context_window
         self._overflowed = False
@@ -36,6 +37,10 @@ class Conversation:
 
     def tell(self, text: str) -> None:
         self.add({"role": "user", "content": text})
+
+    def answer(self, calls: list[ToolCall], results: list[str]) -> None:
+        for call, result in zip(calls, results, strict=True):
+            self.add({"role": "tool", "tool_call_id": call.id, "content": result})
 
     @property
     def is_full(self) -> bool:
@@ -54,7 +59,7 @@ class Conversation:
             self._demand_answer()
         while True:
             try:
-                reply = self._client.complete(self.messages, allow_tools=not final)
+                reply = self._client.complete(self.messages, self._menu, final=final)
                 break
             except ContextOverflow as error:
                 if len(self.messages) <= 2 and len(self.messages[-1]["content"]) < _USUAL_QUERY_CHARS:
@@ -68,7 +73,7 @@ class Conversation:
         if _SMALLEST_REAL_WINDOW < counted < self._characters() / _IMPOSSIBLE_CHARS_PER_TOKEN:
             self._note_overflow("The server silently dropped part of the conversation.")
         if final:  # llama.cpp writes calls as text even when they are forbidden
-            reply = Reply(reply.text, [], reply.usage)
+            reply = replace(reply, calls=[call for call in reply.calls if call.name == self._menu.answer_name])
         if not reply.is_empty:  # some providers refuse an empty message
             self.messages.append(reply.message())
         self._record({"type": "message", **reply.message(), "usage": asdict(reply.usage)})
@@ -76,7 +81,7 @@ class Conversation:
 
     def _demand_answer(self) -> None:
         if self.messages[-1]["role"] == "tool":
-            self.tell(prompts.ANSWER_NOW)
+            self.tell(prompts.BRIEF_NOW if self._menu.answer_tool else prompts.ANSWER_NOW)
 
     def _note_overflow(self, warning: str) -> None:
         if not self._overflowed:
@@ -97,4 +102,4 @@ class Conversation:
 
     def _characters(self) -> int:
         """Runs of white space count once, since tokenizers pack them tightly."""
-        return len(" ".join(json.dumps([SCHEMAS, self.messages], ensure_ascii=False).split()))
+        return len(" ".join(json.dumps([self._menu.schemas, self.messages], ensure_ascii=False).split()))

@@ -12,17 +12,17 @@ from fastcontext_plugin.explorer.reply import Reply
 from fastcontext_plugin.explorer.toolbox import Toolbox
 
 
-def run_explorer(query: str, conversation: Conversation, toolbox: Toolbox, max_turns: int) -> Checked:
+def run_explorer(
+    opening: list[dict[str, str]], conversation: Conversation, toolbox: Toolbox, max_turns: int
+) -> Checked:
     """Up to `max_turns` turns with tools, then a forced answer. A faulty answer gets one chance to be corrected."""
-    for message in prompts.opening_messages(query, toolbox.workspace):
+    for message in opening:
         conversation.add(message)
     turns = count(1)
 
     def explore_until_answer() -> tuple[Reply, Checked | None]:
         while (reply := conversation.ask(final=next(turns) > max_turns or conversation.is_full)).calls:
-            results = toolbox.run(reply.calls, conversation.room_for_tool_output())
-            for call, result in zip(reply.calls, results, strict=True):
-                conversation.add({"role": "tool", "tool_call_id": call.id, "content": result})
+            conversation.answer(reply.calls, toolbox.run(reply.calls, conversation.room_for_tool_output()))
         block = parse_block(reply.text)
         return reply, check_block(block, toolbox.workspace, toolbox.seen) if block else None
 

@@ -7,6 +7,7 @@ from fastcontext_plugin.explorer.client import ServerClient
 from fastcontext_plugin.explorer.config import ModelConfig
 from fastcontext_plugin.explorer.faults import EMPTY_CURE, TOOLS_CURE, WINDOW_CURE
 from fastcontext_plugin.explorer.reply import Reply
+from fastcontext_plugin.explorer.tools import EXPLORING
 
 _LONG_PROMPT_WORDS = 16_000  # a token each: one turn's tool output, and the prompt
 
@@ -21,7 +22,7 @@ class Probes:
     @cached_property
     def _reply(self) -> Reply:
         request = "Call the Glob tool with the pattern **/*.py. Write nothing else."
-        return self._client.complete([{"role": "user", "content": request}], allow_tools=True)
+        return self._client.complete([{"role": "user", "content": request}], EXPLORING, final=False)
 
     def endpoint(self) -> str:
         counted = "" if self._reply.usage.input_tokens else ", but reports no token counts"
@@ -41,7 +42,7 @@ class Probes:
     def window(self) -> str:
         client = ServerClient(self._config.model_copy(update={"max_tokens": 16}))
         prompt = "Say OK." + " the" * _LONG_PROMPT_WORDS
-        counted = client.complete([{"role": "user", "content": prompt}], allow_tools=True).usage.input_tokens
+        counted = client.complete([{"role": "user", "content": prompt}], EXPLORING, final=False).usage.input_tokens
         if counted is None:
             return "The server took a long prompt. Without token counts, a silent cut can't be ruled out."
         if counted < _LONG_PROMPT_WORDS:

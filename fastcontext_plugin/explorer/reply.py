@@ -51,7 +51,7 @@ def repair_reply(message: Message, usage: Usage, turn: int) -> Reply:
     text = _THINKING.sub("", text)
     raw_calls = [(call.get("id"), call.get("function")) for call in _dicts(message.get("tool_calls"))]
     if not raw_calls:
-        raw_calls = [(None, call) for body in _TEXT_CALL.findall(text) for call in _dicts(_loads(body))]
+        raw_calls = [(None, call) for body in _TEXT_CALL.findall(text) for call in _dicts(load_loosely(body))]
     calls: list[ToolCall] = []
     for given_id, function in raw_calls:
         if isinstance(function, dict):
@@ -67,7 +67,7 @@ def _call(call_id: str, function: Message) -> ToolCall:
     beside_the_name = {key: value for key, value in function.items() if key != "name"}
     arguments = function.get("arguments", function.get("parameters", beside_the_name))
     for _ in range(2):  # some models encode the object twice
-        arguments = _loads(arguments) if isinstance(arguments, str) else arguments
+        arguments = load_loosely(arguments) if isinstance(arguments, str) else arguments
     name = re.sub(r"[^A-Za-z0-9_-]", "", str(function.get("name") or "").rpartition(".")[2])[:64]
     return ToolCall(call_id, name or "unnamed", next(iter(_dicts(arguments)), {}))
 
@@ -82,7 +82,7 @@ def _dicts(value: object) -> list[Message]:
     return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, dict)]
 
 
-def _loads(text: str) -> object:
+def load_loosely(text: str) -> object:
     import json_repair  # not needed before the first request
 
     try:

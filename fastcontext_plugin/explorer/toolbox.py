@@ -9,16 +9,16 @@ from functools import partial
 from fastcontext_plugin.budget import share
 from fastcontext_plugin.explorer import prompts, threads
 from fastcontext_plugin.explorer.reply import ToolCall
-from fastcontext_plugin.explorer.tools import TOOLS
-from fastcontext_plugin.explorer.tools.base import Job, Output, ToolError
+from fastcontext_plugin.explorer.tools.base import Job, Menu, Output, ToolError
 from fastcontext_plugin.workspace import PathError, Workspace
 
 MAX_CALLS_PER_TURN = 16
 
 
 class Toolbox:
-    def __init__(self, workspace: Workspace, timeout: float):
+    def __init__(self, workspace: Workspace, menu: Menu, timeout: float):
         self.workspace = workspace
+        self._tools = menu.tools
         self.seen: dict[str, set[int]] = defaultdict(set)
         self.calls = 0
         self._timeout = timeout
@@ -45,10 +45,10 @@ class Toolbox:
     def _answer(self, call: ToolCall, job: Job) -> Output:
         if _identity(call) in self._answered:
             return Output.saying(prompts.REPEATED_CALL)
-        for tool in TOOLS:
+        for tool in self._tools:
             if tool.name.lower() == call.name.lower():
                 return tool.run(tool.understand(call.arguments), job)
-        raise ToolError(f"There is no tool named {call.name}. Use {', '.join(tool.name for tool in TOOLS)}.")
+        raise ToolError(f"There is no tool named {call.name}. Use {', '.join(tool.name for tool in self._tools)}.")
 
     def _collect(self, future: Future[Output], job: Job) -> Output:
         try:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from jinja2 import StrictUndefined, Template, pass_context
+from jinja2.runtime import Context
 from minisweagent import Agent, Environment, Model
 from minisweagent.agents import get_agent
 from minisweagent.environments import get_environment
@@ -22,7 +24,15 @@ from fastcontext_plugin.answer import Usage
 from fastcontext_plugin.errors import UsageError
 from fastcontext_plugin.hosts.litellm_fix import repair_litellm
 from fastcontext_plugin.hosts.mailbox import Mailbox, mentions_explorer
-from fastcontext_plugin.hosts.overlays import TASK_MARK, prompt_variables
+from fastcontext_plugin.hosts.overlays import (
+    EARLIER,
+    TASK_MARK,
+    earlier_config,
+    own_class,
+    own_startup_command,
+    prompt_variables,
+    template_of,
+)
 from fastcontext_plugin.hosts.service import ExplorerOptions, ExplorerService
 from fastcontext_plugin.hosts.shell import SandboxError, Shell
 
@@ -38,6 +48,8 @@ class DelegatingEnvironment:
         repair_litellm()
         self._options = ExplorerOptions.model_validate(fastcontext or {})
         self._service = ExplorerService(self._options, price_by_name)
+        self._needs_earlier = wrapped_class == EARLIER
+        wrapped_class = own_class(earlier_config(), "environment") if self._needs_earlier else wrapped_class
         self._wrapped_config = config | ({"environment_class": wrapped_class} if wrapped_class else {})
         self._mailboxes: dict[str, Mailbox] = {}
         self.payer: weakref.ref[Any] | None = None
@@ -66,12 +78,20 @@ class DelegatingEnvironment:
     def config(self, config: Any) -> None:
         self.wrapped.config = config
 
+    @property
+    def briefing(self) -> Json | None:
+        return self._service.briefing
+
+    @property
+    def _takes_queries(self) -> bool:
+        return self._options.engine != "none" and self._options.on_demand
+
     def execute(self, action: Json, cwd: str = "", **keywords: Any) -> Json:
         line = action.get("command", "")
         if isinstance(line, str) and line.startswith(TASK_MARK) and "wrapped" not in vars(self):
             return self._start_task(line)
         try:
-            if self._options.engine == "none" or not (isinstance(line, str) and mentions_explorer(line)):
+            if not self._takes_queries or not (isinstance(line, str) and mentions_explorer(line)):
                 return self.wrapped.execute(action, cwd, **keywords)
             return self._delegate(line, cwd, keywords.get("timeout") or getattr(self.config, "timeout", 60))
         except Submitted:
@@ -79,7 +99,10 @@ class DelegatingEnvironment:
             raise
 
     def get_template_vars(self, **keywords: Any) -> Json:
-        variables = prompt_variables(delegating=self._options.engine != "none")
+        variables = prompt_variables(delegating=self._takes_queries) | {
+            "brief": self._brief,
+            "earlier": _earlier_prompt,
+        }
         return self.wrapped.get_template_vars(**keywords) | {"fastcontext": variables}
 
     def serialize(self) -> Json:
@@ -90,10 +113,19 @@ class DelegatingEnvironment:
         if cleanup := getattr(vars(self).get("wrapped"), "cleanup", None):
             cleanup()
 
+    def _brief(self, task: str, place: str) -> str:
+        if self._options.engine == "none" or place != self._options.brief.place:
+            return ""
+        text = self._service.brief(task, shell_of(self.wrapped), is_local=type(self.wrapped) is LocalEnvironment)
+        self._charge(self.briefing["usage"]["cost"] or 0.0 if self.briefing else 0.0)
+        return text
+
     def _start_task(self, script: str) -> Json:
         """The first line is the data set's row, and the rest is the user's own start-up command."""
         from minisweagent.run.benchmarks.swebench import get_sb_environment
 
+        if self._needs_earlier and own_startup_command(earlier_config()):
+            raise UsageError("To keep your start-up command, combine first: fastcontext config mini-brief --base FILE")
         row, _, own_command = script.removeprefix(TASK_MARK).partition("\n")
         instance = dict(zip(("instance_id", "image_name", "docker_image"), json.loads(row), strict=True))
         self.wrapped = get_sb_environment({"environment": self._wrapped_config}, instance)
@@ -138,6 +170,12 @@ class DelegatingEnvironment:
             GLOBAL_MODEL_STATS.add(cost)  # raises past the global limit, as it does for the agent's own calls
 
 
+@pass_context
+def _earlier_prompt(context: Context, key: str) -> str:
+    template: Template = Template(template_of(earlier_config(), key), undefined=StrictUndefined)
+    return template.render(context.get_all())
+
+
 def shell_of(environment: Environment, cwd: str = "") -> Shell:
     takes_timeout = "timeout" in inspect.signature(environment.execute).parameters
 
@@ -162,6 +200,8 @@ def delegating_agent(
         env = DelegatingEnvironment.around(env, fastcontext)
     elif fastcontext:
         raise UsageError("With this overlay, the options go under environment.fastcontext, not agent.fastcontext.")
+    if wrapped_class == EARLIER:
+        wrapped_class = own_class(earlier_config(), "agent") or "interactive"
     agent = get_agent(model, env, config, default_type=wrapped_class)
     env.payer = weakref.ref(agent)
     return agent

@@ -5,6 +5,7 @@ so a path without `..` can't leave the copy.
 """
 
 import io
+import math
 import os
 import re
 import shlex
@@ -15,8 +16,10 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from fastcontext_plugin.history import GIT_VARIABLES
 from fastcontext_plugin.hosts.mailbox import FOLDER_PREFIX
 from fastcontext_plugin.hosts.shell import MAX_SCRIPT_BYTES, SandboxError, Shell, decode
 from fastcontext_plugin.listing import GIT_LISTING, JUNK_FOLDERS, MAX_FILE_BYTES, MAX_FILES, too_many_files
@@ -28,7 +31,9 @@ _BATCH_BYTES = 16_000_000
 _MAX_ARCHIVE_BYTES = 64_000_000  # a batch with its headers, and room for files that grew since the listing
 _MAX_LISTING_BYTES = 200_000_000
 _MAX_NESTED_REPOSITORIES = 1000
+_MAX_LOG_BYTES = 20_000_000
 _TIMEOUT_SECONDS = 300
+_EXEC_SECONDS = 3  # for reaching the sandbox at all
 
 _PRUNED = " -o ".join(f"-name {shlex.quote(name)}" for name in (*JUNK_FOLDERS, f"{FOLDER_PREFIX}*"))
 # The first line has the sandbox's clock, and says whether git has already left out the ignored files.
@@ -91,14 +96,26 @@ class Mirror:
             unpacking.result()
         (self._copy / subfolder).mkdir(parents=True, exist_ok=True)
         shown_root = f"{self.root}/{subfolder}".removesuffix("/")
-        workspace = Workspace(self._copy / subfolder, shown_root, use_ignores=not filtered)
+        workspace = Workspace(
+            self._copy / subfolder, shown_root, use_ignores=not filtered, run_git=partial(self._git, shown_root)
+        )
         workspace.warn_oversized(sorted(listed.keys() - wanted.keys()))
         workspace.warn_skipped(sorted(wanted.keys() - self._held.keys()), "that could not be copied from the sandbox")
         return workspace
 
-    def _run(self, folder: str, script: str) -> str:
+    def _git(self, folder: str, arguments: list[str], timeout: float) -> str:
+        """The history stays in the sandbox, and is asked for when needed."""
+        variables = [f"{name}={value}" for name, value in GIT_VARIABLES.items()]
+        command = shlex.join(["env", *variables, "git", "-c", "safe.directory=*", *arguments])
+        try:
+            output = self._run(folder, command, math.ceil(timeout) + _EXEC_SECONDS)
+            return _inflate(output, _MAX_LOG_BYTES).decode(errors="replace")
+        except SandboxError:
+            return ""
+
+    def _run(self, folder: str, script: str, timeout: int = _TIMEOUT_SECONDS) -> str:
         command = f"cd {shlex.quote(folder)} && {{ {script}\n}} 2>/dev/null | gzip -1 | base64"
-        return self._shell.run(command, _TIMEOUT_SECONDS)
+        return self._shell.run(command, timeout)
 
     def _list(self) -> tuple[dict[str, _Entry], bool]:
         entries: dict[str, _Entry] = {}

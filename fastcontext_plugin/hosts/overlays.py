@@ -1,9 +1,11 @@
 """The shipped overlays, their shared prompt text, and laying one over a user's own config."""
 
+import argparse
 import difflib
 import hashlib
 import os
 import re
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -20,6 +22,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel has the folder inside the package, and a checkout has it beside.
 FOLDER = next(folder for folder in (_PACKAGE / "agent_configs", _PACKAGE.parent / "agent_configs") if folder.is_dir())
 TASK_MARK = "#fastcontext-task "
+EARLIER = "earlier"
+_EARLIER_PROMPT = re.compile(r'\{\{ fastcontext\.earlier\("(\w+)"\) \}\}')
 _STOCK_PROMPT = re.compile(r"\{\{ fastcontext\.stock_prompt\(.*?\) \}\}")
 
 
@@ -96,18 +100,57 @@ def extend(bases: list[Config], overlay: Config) -> Config:
         merged["agent"]["system_template"] = _STOCK_PROMPT.sub(
             lambda _: own_prompt, overlay["agent"]["system_template"]
         )
-    if in_both("run", "env_startup_command") and TASK_MARK in overlay["run"]["env_startup_command"]:
-        merged["run"]["env_startup_command"] += f"\n{base['run']['env_startup_command']}"
+    for key in overlay.get("agent", {}).keys() & {"system_template", "instance_template"}:
+        merged["agent"][key] = _EARLIER_PROMPT.sub(lambda found: template_of(base, found[1]), merged["agent"][key])
+    if TASK_MARK in (overlay.get("run", {}).get("env_startup_command") or "") and (
+        command := own_startup_command(base)
+    ):
+        merged["run"]["env_startup_command"] += f"\n{command}"
     for section in ("agent", "environment"):
-        key = f"{section}_class"
-        if not str(overlay.get(section, {}).get(key)).startswith("fastcontext_plugin."):
+        if not _is_ours(overlay, section):
             continue
-        own_class = base.get(section, {}).get(key)
-        if str(own_class).startswith("fastcontext_plugin."):
+        if _is_ours(base, section) and overlay[section].get("wrapped_class") != EARLIER:
             raise UsageError("The base config already delegates to fastcontext. Name the config that it was made from.")
         merged[section].pop("wrapped_class", None)
-        merged[section] |= {"wrapped_class": own_class} if own_class else {}
+        merged[section] |= {"wrapped_class": name} if (name := own_class(base, section)) else {}
     return merged
+
+
+def _is_ours(config: Config, section: str) -> bool:
+    return str(config.get(section, {}).get(f"{section}_class")).startswith("fastcontext_plugin.")
+
+
+def own_class(config: Config, section: str) -> str | None:
+    name: str | None = config.get(section, {}).get("wrapped_class" if _is_ours(config, section) else f"{section}_class")
+    return name
+
+
+def own_startup_command(config: Config) -> str:
+    command: str = config.get("run", {}).get("env_startup_command") or ""
+    return command.partition("\n")[2] if command.startswith(TASK_MARK) else command
+
+
+def template_of(config: Config, key: str) -> str:
+    if not (template := config.get("agent", {}).get(key)):
+        raise UsageError(f"mini-brief adds to another config, such as mini.yaml, but that one has no agent.{key}.")
+    if "fastcontext.brief(" in template:
+        raise UsageError("The base config already has a brief. Name the config that it was made from.")
+    return str(template).removesuffix("\n")  # as Jinja does
+
+
+@cache
+def earlier_config() -> Config:
+    """What mini's command line names before an overlay that refers to it. mini's own merge has replaced that."""
+    from minisweagent.utils.serialize import recursive_merge
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-c", "--config", action="append", nargs="?", default=[])
+    configs: list[Config] = []
+    for config in map(load_config, filter(None, parser.parse_known_args(sys.argv[1:])[0].config)):
+        if config.get("environment", {}).get("wrapped_class") == EARLIER:
+            return recursive_merge(*configs)
+        configs.append(config)
+    raise UsageError("Outside mini's command line, combine it first: fastcontext config mini-brief --base FILE")
 
 
 def write_extended(name: str, base_specs: list[str]) -> Path:

@@ -17,19 +17,22 @@ from fastcontext_plugin import settings
 from fastcontext_plugin.answer import Answer, Usage
 from fastcontext_plugin.errors import FastContextError, ModelError, NoAnswer, UsageError
 from fastcontext_plugin.flags import query_flags, query_from_flags
+from fastcontext_plugin.hosts.briefing import BriefOptions, hand_over, why_trivial
 from fastcontext_plugin.hosts.mailbox import Request
 from fastcontext_plugin.hosts.mirror import Mirror
 from fastcontext_plugin.hosts.shell import Shell
 from fastcontext_plugin.output import Printout, answer_printout, answer_to_dict
 from fastcontext_plugin.privacy import hide_credentials
-from fastcontext_plugin.query import Query, answer_query, choose_engine
-from fastcontext_plugin.transcript import Transcript
+from fastcontext_plugin.query import MAX_QUERY_CHARS, Query, answer_query, choose_engine
+from fastcontext_plugin.transcript import Record, Recorder, Transcript
 from fastcontext_plugin.workspace import Workspace
 
 RECORD_VERSION = 1
 _REFUSED = {"repo": "--repo is refused here. cd to the folder instead.", "traj": "--traj is refused here."}
-_THE_HOSTS_CHOICE = ("engine", "max_turns", "fallback", "verbose")
+_THE_HOSTS_CHOICE = ("engine", "max_turns", "hints", "fallback", "verbose")
 _TIED_TO_A_MODEL = ("base_url", "api_key", "api_type", "api_version", "input_price", "cached_price", "output_price")
+
+Call = dict[str, Any]
 
 logger = logging.getLogger("fastcontext")
 
@@ -41,7 +44,10 @@ class ExplorerOptions(BaseModel):
 
     engine: Literal["auto", "embedded", "model", "none"] | None = None
     max_turns: int | None = Field(default=None, ge=1)
+    hints: bool = False
     fallback: bool = False
+    on_demand: bool = True
+    brief: BriefOptions = BriefOptions()  # for a prompt that asks for one
     transcripts: Path | None = None
     settings: dict[str, str] = {}
     api_key_variable: str | None = None
@@ -71,17 +77,20 @@ class ExplorerService:
         self._options = options
         self._settings = options.resolved_settings()
         self._engine = "none" if options.engine == "none" else choose_engine(options.engine, self._settings)
+        if options.brief.needs_model and self._engine != "model":
+            raise UsageError("The brief's form transcript and its prompt generic need the model engine.")
         self._price = price
         self._mirror: Mirror | None = None
         self._transcript = Transcript(options.transcripts and options.transcripts / f"{secrets.token_hex(6)}.jsonl")
-        self.calls: list[dict[str, Any]] = []
+        self.calls: list[Call] = []
+        self.briefing: Call | None = None
         self.usage = Usage()
 
     def record(self) -> dict[str, Any]:
         """What goes into the host's trajectory. docs/transcripts.md describes it."""
         model = self._settings.get("model") if self._engine == "model" else None
-        usage = asdict(self.usage)
-        return {"version": RECORD_VERSION, "engine": self._engine, "model": model, "usage": usage, "calls": self.calls}
+        spent = {"usage": asdict(self.usage), "calls": self.calls, "briefing": self.briefing}
+        return {"version": RECORD_VERSION, "engine": self._engine, "model": model, **spent}
 
     def close(self) -> None:
         if self._mirror:
@@ -90,26 +99,65 @@ class ExplorerService:
 
     def serve(self, request: Request, shell: Shell | None) -> Printout:
         """`shell` reaches the sandbox, and is None if the agent works on this machine's own files."""
-        call: dict[str, Any] = {"query": None, "root": request.folder, "error": None, "outage": False}
-        answer = Answer(engine=self._engine)
-        try:
+        call: Call = {"query": None, "root": request.folder}
+
+        def work() -> tuple[Answer, Printout]:
             flags = _parse(request.arguments)
             if isinstance(flags, Printout):
-                return flags
-            query = self._on_our_terms(query_from_flags(flags, request.stdin))
+                return Answer(engine=self._engine), flags
+            query = query_from_flags(flags, request.stdin)
             call["query"] = query.text
-            workspace = self._mirrored(request.folder, shell) if shell else Workspace(request.folder)
-            cache = self._mirror.cache_folder if self._mirror else None
-            answer = answer_query(query, workspace, record=self._transcript, cache_folder=cache)
-            printout = answer_printout(
-                answer, workspace.shown_root, as_json=flags["as_json"], citation=flags["citation"]
+            workspace = self._workspace(request.folder, shell)
+            answer = self._answer(query, workspace, self._transcript)
+            shown = {"as_json": flags["as_json"], "citation": flags["citation"]}
+            return answer, answer_printout(answer, workspace.shown_root, **shown)
+
+        printout = self._attempt(call, work)
+        if call["query"] or call["error"]:  # not for --help
+            self.calls.append(call)
+        return printout
+
+    def brief(self, task: str, shell: Shell, *, is_local: bool = False) -> str:
+        """The text for the solver's first messages. It is empty if the task is trivial or exploring fails."""
+        options, exploration = self._options.brief, []
+        call: Call = {"query": task, "root": None, "skipped": None}
+
+        def record(entry: Record) -> None:
+            exploration.append(entry)
+            self._transcript(entry)
+
+        def work() -> tuple[Answer, Printout]:
+            call["root"] = shell.run("pwd").removesuffix("\n")
+            workspace = self._workspace(call["root"], None if is_local else shell)
+            call["skipped"] = why_trivial(task, workspace) if options.skip_trivial else None
+            if call["skipped"]:
+                return Answer(engine=self._engine), Printout()
+            prompt = "brief" if options.prompt == "role" else "brief_generic"
+            answer = self._answer(
+                Query(text=task[:MAX_QUERY_CHARS], brief=True, brief_prompt=prompt), workspace, record
             )
+            if not (answer.brief and answer.brief.file_map):
+                return answer, Printout(status=1)
+            on_demand = self._options.on_demand
+            return answer, Printout(
+                hand_over(answer.brief, exploration, options, workspace.shown_root, on_demand=on_demand)
+            )
+
+        text = self._attempt(call, work).stdout
+        self.briefing = call
+        return text
+
+    def _attempt(self, call: Call, work: Callable[[], tuple[Answer, Printout]]) -> Printout:
+        """Fill in the call with the outcome of `work`, and add up what it spent."""
+        call |= {"error": None, "outage": False}
+        try:
+            answer, printout = work()
         except Exception as error:  # whatever it was, the agent's task goes on
             expected = isinstance(error, FastContextError)
             call["error"] = hide_credentials(str(error) if expected else repr(error))
             logger.warning("fastcontext failed: %s", call["error"], exc_info=not expected)
             call["outage"] = not isinstance(error, UsageError | NoAnswer)
-            answer.usage = error.usage if isinstance(error, ModelError) else Usage()
+            answer = Answer(engine=self._engine, usage=error.usage if isinstance(error, ModelError) else Usage())
             advice = "" if isinstance(error, UsageError) else " Search the code yourself."
             status = error.exit_status if isinstance(error, FastContextError) else 3
             printout = Printout("", f"fastcontext: error: {call['error'][:240]}{advice}\n", status)
@@ -117,7 +165,7 @@ class ExplorerService:
             answer.usage = replace(answer.usage, cost=self._price(self._settings["model"], answer.usage))
         self.usage += answer.usage
         answer.citations = [replace(citation, snippet=None) for citation in answer.citations]
-        self.calls.append({**call, "status": printout.status, **answer_to_dict(answer)})
+        call |= {"status": printout.status, **answer_to_dict(answer)}
         return printout
 
     def note_failure(self, error: str) -> None:
@@ -126,13 +174,15 @@ class ExplorerService:
         call = {"query": None, "root": None, "error": error, "outage": True, "status": 2}
         self.calls.append(call | answer_to_dict(Answer(engine=self._engine)))
 
-    def _on_our_terms(self, query: Query) -> Query:
-        options = self._options
-        return replace(
-            query, engine=self._engine, max_turns=options.max_turns, fallback=options.fallback, settings=self._settings
-        )
+    def _answer(self, query: Query, workspace: Workspace, record: Recorder) -> Answer:
+        chosen = self._options.model_dump(include={"max_turns", "hints", "fallback"})
+        query = replace(query, engine=self._engine, settings=self._settings, **chosen)
+        cache_folder = self._mirror.cache_folder if self._mirror else None
+        return answer_query(query, workspace, record=record, cache_folder=cache_folder)
 
-    def _mirrored(self, folder: str, shell: Shell) -> Workspace:
+    def _workspace(self, folder: str, shell: Shell | None) -> Workspace:
+        if shell is None:
+            return Workspace(folder)
         if not re.fullmatch(r"(/[^/\x00-\x1f]+)+", folder) or posixpath.normpath(folder) != folder:
             raise UsageError("cd into the repository first.")
         subfolder = self._mirror.subfolder(folder) if self._mirror else None

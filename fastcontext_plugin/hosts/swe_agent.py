@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from sweagent.run.run_single import RunSingle, RunSingleConfig
 from swerex.exceptions import CommandTimeoutError
 from swerex.runtime.abstract import Command
 
+from fastcontext_plugin.hosts.briefing import BriefOptions
 from fastcontext_plugin.hosts.litellm_fix import repair_litellm
 from fastcontext_plugin.hosts.mailbox import Mailbox, mentions_explorer
 from fastcontext_plugin.hosts.overlays import FOLDER, prompt_variables
@@ -25,14 +27,17 @@ _OVERLAY = FOLDER / "swe_agent" / "overlay.yaml"
 _ANSI_ESCAPE = re.compile(r"\x1b[@-_][0-?]*[ -/]*[@-~]")
 
 
-def launch(command: str, arguments: list[str]) -> None:
-    ExplorerService(ExplorerOptions())  # wrong settings stop the run before anything is paid for
+def launch(command: str, arguments: list[str], brief: BriefOptions | None) -> None:
+    options = ExplorerOptions(brief=brief or BriefOptions())
+    ExplorerService(options)  # wrong settings stop the run before anything is paid for
     repair_litellm()
     config = BasicCLI(RunSingleConfig if command == "run" else RunBatchConfig).get_config(arguments)
     for agent in getattr(config.agent, "agent_configs", [config.agent]):  # a retry agent holds several
         _add_overlay(agent)
+        if brief:
+            _add_brief(agent)
     run = (RunSingle if command == "run" else RunBatch).from_config(config)
-    run.add_hook(_ExplorerHook(run.output_dir))
+    run.add_hook(_ExplorerHook(run.output_dir, options, briefs=brief is not None))
     (run.run if command == "run" else run.main)()
 
 
@@ -47,24 +52,32 @@ def _add_overlay(agent: Any) -> None:
     agent.tools = type(agent.tools)(**tools | {"bundles": theirs + ours})
 
 
+def _add_brief(agent: Any) -> None:
+    ours, theirs = yaml.safe_load(_OVERLAY.with_name("brief.yaml").read_bytes())["agent"]["templates"], agent.templates
+    theirs.instance_template = ours["instance_template"] + theirs.instance_template
+    theirs.system_template += ours["system_template"]
+
+
 class _ExplorerHook(RunHook):  # type: ignore[misc]
-    def __init__(self, output_folder: Path):
-        self._output_folder = output_folder
+    def __init__(self, output_folder: Path, options: ExplorerOptions, *, briefs: bool):
+        self._output_folder, self._options, self._briefs = output_folder, options, briefs
 
     def on_instance_start(self, *, index: int, env: Any, problem_statement: Any) -> None:
         name = problem_statement.id
-        attachment = _Attachment(env, self._output_folder / name / f"{name}.fastcontext.json")
+        attachment = _Attachment(env, self._options, self._output_folder / name / f"{name}.fastcontext.json")
         env.communicate, env.close = attachment.communicate, attachment.close
+        if self._briefs and (task := problem_statement.get_problem_statement()):
+            problem_statement.extra_fields[f"fastcontext_brief_{self._options.brief.place}"] = attachment.brief(task)
 
 
 class _Attachment:
     """Takes over one environment's `communicate`."""
 
-    def __init__(self, env: Any, record_path: Path):
+    def __init__(self, env: Any, options: ExplorerOptions, record_path: Path):
         self._env = env
         self._communicate, self._close = env.communicate, env.close
         self._record_path = record_path
-        self._service = ExplorerService(ExplorerOptions())
+        self._service = ExplorerService(options)
         self._shell = Shell(self._execute)
         self._mailbox: Mailbox | None = None
 
@@ -88,6 +101,14 @@ class _Attachment:
         if result.timed_out:
             return f"{output}\n[The command was killed after {timeout:g} seconds.]"
         return output
+
+    def brief(self, task: str) -> str:
+        folder = shlex.quote(self._communicate("pwd").strip())  # our own commands run outside the agent's session
+        text = self._service.brief(
+            task, Shell(lambda command, timeout: self._execute(f"cd {folder}; {command}", timeout))
+        )
+        self._save_record()
+        return text
 
     def close(self) -> None:
         self._service.close()

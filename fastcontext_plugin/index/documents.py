@@ -1,8 +1,10 @@
 """What the index holds of a file."""
 
 import re
+from collections.abc import Iterator
 
-from fastcontext_plugin.index.kinds import Kind, kind_of
+from fastcontext_plugin.index.definitions import Definition, find_definitions
+from fastcontext_plugin.index.kinds import language_of, may_be_source
 from fastcontext_plugin.index.terms import split
 from fastcontext_plugin.listing import MAX_FILE_BYTES
 from fastcontext_plugin.privacy import hide_keys
@@ -11,21 +13,10 @@ from fastcontext_plugin.workspace import PathError, Workspace
 _MINIFIED_NAME = re.compile(r"[.-]min\.(?:js|css|mjs)$|\.(?:js|css|mjs|ts)\.map$")
 _OFTEN_MINIFIED = (".js", ".mjs", ".cjs", ".css", ".json", ".html", ".svg", ".xml")
 _MINIFIED_BYTES_PER_LINE = 2000
+_SHORTEST_PART_CHARS = 300
+_LONGEST_PART_CHARS = 3000
 
-# Parsing every file would make the first query several times slower, so names are found by shape here
-# and only the files that get cited are parsed.
-_DEFINITION = re.compile(
-    r"""\n[ \t]*+(?:
-        (?:[a-z]++(?:\(\w++\))?[ ]){0,3}?
-        (?:def|defp|defmodule|class|func|fn|fun|function|struct|enum|trait|interface|module|type|object|record|\#define)
-        [ ]++(?:\([^()\n]{0,80}\)[ ]|self\.)?(\w++)
-      | (?:export[ ])?(?:const[ ]|let[ ]|var[ ]|(?:\w++\.)++)(\w++)[ ]=[ ](?:async\b|function\b|\()
-      | (?!(?:return|if|else|for|while|switch|catch|new|throw|await|defer|go|match)\b)
-        (?:[\w<>\[\],:]++[ *&]++){0,6}(?:\w++::)*+(\w++)\([^;\n]{0,200}?(?:\{|\)\r?\n[ \t]*+\{)(?=\r?\n)
-      | ([A-Z][A-Z0-9_]++)[ ]=
-    )""",
-    re.VERBOSE,
-)
+Fields = dict[str, str]
 
 
 def read_text(workspace: Workspace, path: str) -> str:
@@ -45,7 +36,35 @@ def read_text(workspace: Workspace, path: str) -> str:
     return "\n".join(hide_keys(text.split("\n"))) if "PRIVATE KEY" in text else text
 
 
-def fields_of(path: str, text: str) -> dict[str, str]:
-    is_code = kind_of(path) not in (Kind.DOCS, Kind.CONFIG)
-    names = map("".join, _DEFINITION.findall("\n" + text)) if is_code else ()
-    return {"path": split(path), "names": split(" ".join(names)), "body": split(text)}
+def documents_of(path: str, text: str) -> tuple[Fields, list[Fields]]:
+    """The file as a whole and, if it may be source, its parts of about one definition each."""
+    text = "\n" + text.replace("\r\n", "\n")
+    definitions = find_definitions(text) if language_of(path) or may_be_source(path) else []
+    parts = list(_parts(text, definitions)) if may_be_source(path) else []
+    whole = {
+        "path": split(path),
+        "body": " ".join(part["body"] for part in parts) if parts else split(text),
+        "names": split(" ".join(found.name for found in definitions)),
+        "defines": " ".join(found.name for found in definitions),
+        "types": " ".join(found.name for found in definitions if found.is_type),
+    }
+    return whole, parts
+
+
+def _parts(text: str, definitions: list[Definition]) -> Iterator[Fields]:
+    start = previous = 0
+    names: list[str] = []
+    for found in [*definitions, Definition("", len(text), False)]:
+        # What follows the last blank line is the definition's comment.
+        blank = text.rfind("\n\n", max(previous, found.offset - _LONGEST_PART_CHARS // 2), found.offset + 1)
+        cut = blank if blank >= 0 and found.name else found.offset
+        if cut - start >= _SHORTEST_PART_CHARS or not found.name:
+            named = split(" ".join(names))
+            while start < cut:
+                end = text.find("\n", start + _LONGEST_PART_CHARS, cut)
+                end = cut if end < 0 else end
+                yield {"names": named, "body": split(text[start:end])}
+                start = end
+            names = []
+        names.append(found.name)
+        previous = found.offset

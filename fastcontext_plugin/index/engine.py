@@ -1,77 +1,105 @@
 """From a query to an answer, with no model."""
 
 import tempfile
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fastcontext_plugin.answer import Answer
 from fastcontext_plugin.citations import MAX_SUMMARY_WORDS, Citation, merge, one_line
 from fastcontext_plugin.index.cache import locked_entry
+from fastcontext_plugin.index.candidates import Search
+from fastcontext_plugin.index.definitions import Symbol
 from fastcontext_plugin.index.documents import read_text
-from fastcontext_plugin.index.question import Question, read_question
-from fastcontext_plugin.index.ranking import rank_files
-from fastcontext_plugin.index.spans import best_spans
-from fastcontext_plugin.index.store import Progress, Store
+from fastcontext_plugin.index.ranking import rank_files, worth_citing
+from fastcontext_plugin.index.span_ranking import ParsedFile
+from fastcontext_plugin.index.spans import Span
+from fastcontext_plugin.index.store import Index, Progress, open_index
+from fastcontext_plugin.index.tables import Scores
+from fastcontext_plugin.index.weights import Weights, load_weights
 from fastcontext_plugin.listing import MAX_FILE_BYTES
 from fastcontext_plugin.workspace import Workspace
 
 DEFAULT_MAX_CITATIONS = 6
 _RANKED_FILES = 20
 _SPANS_PER_FILE = 3
-# A file or span is cited if it scores this share of the best one's score.
-_FILE_SHARE = 0.75
-_SPAN_SHARE = 0.7
+_SPAN_SHARE = 0.7  # of the file's best span
+_LOW_CONFIDENCE = 0.4
 
 
-def search(
-    query: str, workspace: Workspace, cache: Path, max_citations: int | None = None, progress: Progress | None = None
-) -> Answer:
-    workspace.warn_oversized([path for path, status in workspace.files.items() if status.st_size > MAX_FILE_BYTES])
-    if not workspace.files:
-        return Answer(engine="embedded", warnings=[f"Nothing found: {workspace.shown_root} has no files to search."])
-    question = read_question(query)
+@dataclass
+class Findings:
+    workspace: Workspace
+    search: Search
+    weights: Weights
+    chances: Scores  # best first
+    _parsed: dict[str, ParsedFile] = field(default_factory=dict)
+    _spans: dict[str, list[tuple[Span, float]]] = field(default_factory=dict)
+
+    def file(self, path: str) -> ParsedFile:
+        if path not in self._parsed:
+            self._parsed[path] = ParsedFile(path, read_text(self.workspace, path), self.search)
+        return self._parsed[path]
+
+    def symbols(self, path: str) -> list[Symbol]:
+        return self.file(path).symbols
+
+    def spans(self, path: str) -> list[tuple[Span, float]]:
+        if path not in self._spans:
+            self._spans[path] = self.file(path).ranked(self.weights.spans)
+        return self._spans[path]
+
+
+def find(
+    query: str, workspace: Workspace, cache: Path, weights_file: str | None = None, progress: Progress | None = None
+) -> Findings:
+    weights = load_weights(weights_file)
+    search = start_search(query, workspace, cache, progress)
+    return Findings(workspace, search, weights, rank_files(search, weights))
+
+
+def start_search(query: str, workspace: Workspace, cache: Path, progress: Progress | None = None) -> Search:
+    sizes = {path: status.st_size for path, status in workspace.files.items()}
+    workspace.warn_oversized([path for path, size in sizes.items() if size > MAX_FILE_BYTES])
     try:
-        ranked, weights = _consult_index(question, workspace, cache, progress)
+        index = _current_index(workspace, cache, progress)
     except (OSError, ValueError) as error:  # tantivy reports a full or read-only disk as ValueError
         workspace.warnings.append(f"Can't keep the index in {cache} ({error}). Set FASTCONTEXT_CACHE_DIR to keep it.")
         with tempfile.TemporaryDirectory(prefix="fastcontext-") as scratch:
-            ranked, weights = _consult_index(question, workspace, Path(scratch), progress)
+            index = _current_index(workspace, Path(scratch), progress)
+    return Search(query, index, sizes)
 
-    citations = _cite(ranked, weights, question, workspace, max_citations or DEFAULT_MAX_CITATIONS)
+
+def _current_index(workspace: Workspace, cache: Path, progress: Progress | None) -> Index:
+    """Its files are mapped into memory, so it stays as it is when they are replaced or removed."""
+    with locked_entry(cache, workspace.root) as folder:
+        return open_index(folder, workspace, progress)
+
+
+def answer_of(findings: Findings, max_citations: int | None = None) -> Answer:
+    workspace = findings.workspace
+    if not workspace.files:
+        return Answer(engine="embedded", warnings=[f"Nothing found: {workspace.shown_root} has no files to search."])
+    citations = _cite(findings, max_citations or DEFAULT_MAX_CITATIONS) if findings.chances else []
     if not citations:
         advice = "Name an identifier, file or error message from the code, or configure a model (FASTCONTEXT_MODEL)."
         return Answer(engine="embedded", warnings=[f"Nothing in the repository matches the query. {advice}"])
-    runner_up = ranked[1][1] if len(ranked) > 1 else 0.0
+    confidence = round(findings.chances[citations[0].path], 3)
+    doubt = f"Low confidence ({confidence:.0%}): check these lines, or ask again with a name or message from the code."
     return Answer(
         engine="embedded",
         citations=citations,
-        ranked_files=[path for path, _ in ranked[:_RANKED_FILES]],
-        confidence=round(1 - runner_up / ranked[0][1], 3),
+        ranked_files=[*findings.chances][:_RANKED_FILES],
+        confidence=confidence,
         summary=one_line(f"Best match: {citations[0].reason} in {citations[0].path}.", MAX_SUMMARY_WORDS),
+        warnings=[doubt] if confidence < _LOW_CONFIDENCE else [],
     )
 
 
-def _consult_index(
-    question: Question, workspace: Workspace, cache: Path, progress: Progress | None
-) -> tuple[list[tuple[str, float]], dict[str, float]]:
-    """The ranked files, and how much each of the question's terms tells."""
-    with locked_entry(cache, workspace.root) as folder:
-        store = Store(folder, workspace, progress)
-        weights = {
-            term: (weight + question.title_terms.get(term, 0)) * store.rarity(term)
-            for term, weight in question.terms.items()
-        }
-        return rank_files(question, store), weights
-
-
-def _cite(
-    ranked: list[tuple[str, float]], weights: dict[str, float], question: Question, workspace: Workspace, limit: int
-) -> list[Citation]:
+def _cite(findings: Findings, limit: int) -> list[Citation]:
+    count = min(worth_citing([*findings.chances.values()]), max(1, limit * 2 // 3))
     candidates: list[tuple[int, Citation]] = []
-    for path, file_score in ranked[: max(1, limit * 2 // 3)]:
-        if file_score < _FILE_SHARE * ranked[0][1]:
-            break
-        spans = best_spans(path, read_text(workspace, path), weights, question.names)[:_SPANS_PER_FILE]
-        good = [citation for citation, score in spans if score >= _SPAN_SHARE * spans[0][1]]
-        candidates += enumerate(merge(good))
+    for path in [*findings.chances][:count]:
+        good = [span for span, share in findings.spans(path)[:_SPANS_PER_FILE] if share >= _SPAN_SHARE]
+        candidates += enumerate(merge(map(findings.file(path).cite, good)))
     # Each file's best span comes before any file's second best.
     return [citation for _, citation in sorted(candidates, key=lambda item: item[0])][:limit]

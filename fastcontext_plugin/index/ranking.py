@@ -1,35 +1,66 @@
-"""Rank files by a fusion of BM25 scores."""
+"""From the candidates' features to each file's chance of being a right one."""
 
-from collections import defaultdict
+import math
+from collections.abc import Sequence
+from itertools import accumulate, islice
 
-from fastcontext_plugin.index.kinds import Kind, kind_of
-from fastcontext_plugin.index.question import Question
-from fastcontext_plugin.index.store import Store
+from fastcontext_plugin.index.candidates import Search
+from fastcontext_plugin.index.features import file_features
+from fastcontext_plugin.index.kinds import is_source, kind_of
+from fastcontext_plugin.index.tables import Scores
+from fastcontext_plugin.index.weights import Columns, Weights
 
-_CANDIDATES_PER_SCORE = 1000
-_PRIOR = {Kind.SOURCE: 1.0, Kind.TEST: 0.3, Kind.DOCS: 0.5, Kind.CONFIG: 0.6, Kind.EXTRA: 0.6}
-# Docs and config files define no names, so they need more than the source's 1.0 just to draw level.
-_PRIOR_WHEN_WANTED = {Kind.TEST: 2.0, Kind.DOCS: 2.0, Kind.CONFIG: 1.3, Kind.EXTRA: 1.5}
-
-
-def rank_files(question: Question, store: Store) -> list[tuple[str, float]]:
-    """Paths with their scores, best first."""
-    fused: dict[str, float] = defaultdict(float)
-    for terms, field, weight in (
-        (question.terms, "body", 1.0),
-        (question.title_terms, "body", 1.0),
-        (question.terms, "path", 0.5),
-        (question.terms, "names", 0.5),
-        (question.title_terms, "path", 0.5),
-        (dict.fromkeys(question.names, 1.0), "names", 2.5),
-    ):
-        scores = store.search(field, terms, _CANDIDATES_PER_SCORE)
-        best = max(scores.values(), default=0.0)
-        for path, score in scores.items():
-            fused[path] += weight * score / best
-    ranked = [(path, score * _prior(kind_of(path), question)) for path, score in fused.items()]
-    return sorted(ranked, key=lambda item: (-item[1], item[0]))
+_MOST_OTHERS = 20
+_SUREST_OTHER = 0.6
 
 
-def _prior(kind: Kind, question: Question) -> float:
-    return _PRIOR_WHEN_WANTED[kind] if kind in question.wanted else _PRIOR[kind]
+def rank_files(search: Search, weights: Weights) -> Scores:
+    """Chances by path, best first."""
+    chances: Scores = {}
+    if search.candidates:
+        features = file_features(search)
+        found = weights.chance.chances(chance_features(weights.files.scores(features), features))
+        chances = dict(zip(search.candidates, found, strict=True))
+    chances |= _others(search, max(chances.values(), default=0.0))
+    return dict(sorted(chances.items(), key=lambda item: -item[1]))
+
+
+def chance_features(scores: Sequence[float], features: Columns) -> Columns:
+    """Apart from a file's own share they describe the query, so the chances keep the order of the scores."""
+    best = max(scores)
+    scale = best + math.log(sum(math.exp(score - best) for score in scores))
+    logs = [score - scale for score in scores]
+    leader = list(scores).index(best)
+    whole = {
+        "best_share": math.exp(best - scale),
+        "entropy": -sum(math.exp(log) * log for log in logs),
+        **{name: features[name][leader] for name in ("query.is_request", "query.length", "query.files")},
+    }
+    columns = {name: [value] * len(logs) for name, value in whole.items()}
+    return columns | {"log_share": logs, "share": [math.exp(log) for log in logs]}
+
+
+def _others(search: Search, best_chance: float) -> Scores:
+    """The ranker has learned from source files only. Others go by their fused score against the best source file's."""
+    question = search.question
+    others = dict(islice(((p, score) for p, score in search.fused.items() if not is_source(p)), _MOST_OTHERS))
+    if not search.candidates:
+        return {path: _SUREST_OTHER * (score / max(others.values())) ** 4 for path, score in others.items()}
+    level = search.fused[search.candidates[0]]
+    leads = {
+        path: score / level / (1.0 if kind_of(path) in question.wanted else 1.2 if question.is_request else 2.0)
+        for path, score in others.items()
+    }
+    most = max(leads.values(), default=0.0)
+    if most > 1:  # the best of them comes first
+        return {
+            path: min(1.0, max(_SUREST_OTHER, best_chance + 0.01)) * (lead / most) ** 4 for path, lead in leads.items()
+        }
+    return {path: best_chance * lead**8 for path, lead in leads.items()}
+
+
+def worth_citing(chances: Sequence[float]) -> int:
+    """How many of the first files give the best expected F1."""
+    expected = max(1.0, sum(chances))
+    f1 = [found / (count + expected) for count, found in enumerate(accumulate(chances), 1)]
+    return f1.index(max(f1)) + 1

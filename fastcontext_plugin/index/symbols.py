@@ -8,6 +8,9 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
+from fastcontext_plugin.index.definitions import Symbol, symbols_by_shape
+from fastcontext_plugin.index.kinds import language_of
+
 _PARSE_SECONDS = 2.0
 _MAX_PARSED_CHARS = 1_500_000  # a generated table of a few MB takes many seconds
 
@@ -81,19 +84,11 @@ _WRAPPERS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Symbol:
-    name: str  # with its nearest container: Router.resolve
-    start: int
-    end: int
-    is_container: bool
-
-
 def find_symbols(path: str, text: str) -> list[Symbol]:
     """Classes and functions in order, outer ones first. What is defined inside a function counts as part of it."""
     grammar = _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
     if grammar is None or len(text) > _MAX_PARSED_CHARS:
-        return []
+        return symbols_by_shape(text) if language_of(path) else []
     language, query = _load(grammar)
     source, deadline = text.encode(), time.monotonic() + _PARSE_SECONDS
     # Broken code can make the parser quadratic. Past the deadline the file simply ends there.
@@ -104,12 +99,14 @@ def find_symbols(path: str, text: str) -> list[Symbol]:
     for node, captured_name in sorted(found, key=lambda item: (item[0].start_byte, -item[0].end_byte)):
         while enclosing and enclosing[-1][0] <= node.start_byte:
             enclosing.pop()
-        name = _text(captured_name[0] if captured_name else _name_node(node), source).strip("\"'")
-        if not name or (enclosing and not enclosing[-1][2]):
+        named = captured_name[0] if captured_name else _name_node(node)
+        name = _text(named, source).strip("\"'")
+        if not named or not name or (enclosing and not enclosing[-1][2]):
             continue
         is_container = any(word in node.type.split("_") for word in _CONTAINER_WORDS)
         owner = _receiver(node, source) or (enclosing[-1][1] if enclosing and not captured_name else "")
-        symbols.append(Symbol(f"{owner}.{name}" if owner else name, *_line_range(node), is_container))
+        qualified = f"{owner}.{name}" if owner else name
+        symbols.append(Symbol(qualified, *_line_range(node), is_container, named.start_point[0] + 1))
         enclosing.append((node.end_byte, name, is_container))
     return symbols
 

@@ -6,6 +6,7 @@ import pytest
 
 from fastcontext_plugin.explorer.reply import ToolCall
 from fastcontext_plugin.explorer.toolbox import Toolbox
+from fastcontext_plugin.explorer.tools import EXPLORING
 from fastcontext_plugin.workspace import Workspace
 
 from rigs import wait_until, write
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("ripgrep")
 
 def run_calls(repo, *pairs, timeout=20):
     calls = [ToolCall(str(number), *pair) for number, pair in enumerate(pairs)]
-    return Toolbox(Workspace(repo, "/w"), timeout).run(calls, 42_000)
+    return Toolbox(Workspace(repo, "/w"), EXPLORING, timeout).run(calls, 42_000)
 
 
 @pytest.fixture
@@ -188,7 +189,7 @@ def test_a_timeout_fires_kills_the_search_and_spares_the_other_calls(repo, tmp_p
 
 def test_a_turn_shares_its_budget_and_counts_as_seen_only_what_was_shown(repo):
     write(repo, {"big": f"{'x' * 99}\n" * 1000})
-    toolbox = Toolbox(Workspace(repo, "/w"), 20)
+    toolbox = Toolbox(Workspace(repo, "/w"), EXPLORING, 20)
     big, small = toolbox.run(
         [ToolCall("1", "Read", {"path": "big"}), ToolCall("2", "Read", {"path": "src/cart.py"})], 5000
     )

@@ -4,6 +4,7 @@ import os
 import random
 import re
 from collections import Counter
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
@@ -52,15 +53,23 @@ class Benchmark(BaseModel):
         return known.get(self.bench.lower()) or re.sub(r"\.(jsonl?|parquet)$", "", Path(self.bench).name.lower())
 
     def tasks(self) -> list[Task]:
+        rows = self.rows(lambda row: _kind_of(row).columns)
+        kind = _kind_of(rows[0])
+        return [Task(row["instance_id"], kind.name, kind.text(row), self._image(row, kind), row) for row in rows]
+
+    def rows(self, columns_of: Callable[[Json], tuple[str, ...]]) -> list[Json]:
+        """The chosen rows. `columns_of` is shown the first row, and names the text that all must have."""
         rows = self._rows()
         if not rows:
             raise UsageError(f"{self.bench} has no rows.")
-        kind = _kind_of(rows[0])
-        _check_rows(rows, kind, self.bench)
+        for number, row in enumerate(rows, 1):
+            if "query" in row:  # these sets have no ids
+                row.setdefault("instance_id", f"{str(row.get('repo')).replace('/', '__')}-{number}")
+        _check_rows(rows, columns_of(rows[0]), self.bench)
         chosen = self._choose(rows)
         if not chosen:
             raise UsageError(f"None of the {len(rows)} tasks of {self.bench} is chosen.")
-        return [Task(row["instance_id"], kind.name, kind.text(row), self._image(row, kind), row) for row in chosen]
+        return chosen
 
     def _rows(self) -> list[Json]:
         path = Path(os.path.expanduser(self.bench))
@@ -114,10 +123,10 @@ def _kind_of(row: Json) -> Kind:
     return PRO if row.keys() & {"dockerhub_tag", "before_repo_set_cmd"} else SWEBENCH
 
 
-def _check_rows(rows: list[Json], kind: Kind, source: str) -> None:
+def _check_rows(rows: list[Json], columns: tuple[str, ...], source: str) -> None:
     for number, row in enumerate(rows, 1):
-        if missing := [column for column in kind.columns if not isinstance(row.get(column), str)]:
-            hint = " Keep SWE-QA's repo_commit.txt beside the file." if kind is swe_qa.SWE_QA else ""
+        if missing := [column for column in columns if not isinstance(row.get(column), str)]:
+            hint = " Keep SWE-QA's repo_commit.txt beside the file." if columns == swe_qa.SWE_QA.columns else ""
             raise UsageError(f"Row {number} of {source} has no text in the column {missing[0]}.{hint}")
         if not _USABLE_ID.fullmatch(row["instance_id"]) or row["instance_id"].endswith((".json", ".jsonl")):
             raise UsageError(f"Row {number} of {source}: {row['instance_id']!r} can't name a folder.")

@@ -11,12 +11,12 @@ from fastcontext_plugin.errors import UsageError
 
 def _text(row: Json) -> str:
     statement, requirements, interface = (
-        _unquote(row.get(c)) for c in ("problem_statement", "requirements", "interface")
+        unquote(row.get(c)) for c in ("problem_statement", "requirements", "interface")
     )
     return f"{statement}\n\nRequirements:\n{requirements}\n\nNew interfaces introduced:\n{interface}"
 
 
-def _unquote(value: object) -> str:
+def unquote(value: object) -> str:
     """Many rows hold their text as a JSON string, with a literal backslash-n for each line break."""
     text = str(value or "")
     if text.startswith('"'):

@@ -3,6 +3,7 @@
 import click
 
 from fastcontext_eval.cli.grade import grade
+from fastcontext_eval.cli.locate import fit, locate
 from fastcontext_eval.cli.report import report
 from fastcontext_eval.cli.run import merge, run, sweep
 from fastcontext_plugin import settings
@@ -11,7 +12,7 @@ from fastcontext_plugin.cli import ReportingGroup
 
 @click.group(
     cls=ReportingGroup,
-    commands=[run, sweep, grade, report, merge],
+    commands=[run, sweep, grade, report, merge, locate, fit],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 all done, 1 something is left to do, 2 wrong usage or settings, 3 a model's server is down.",
 )

@@ -3,12 +3,17 @@
 import os
 import re
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from fastcontext_plugin.errors import UsageError
+
 if TYPE_CHECKING:
+    from fastcontext_eval.benchmarks import Benchmark
+    from fastcontext_eval.clones import Clones
     from fastcontext_eval.grading import Grader
 
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
@@ -35,6 +40,17 @@ def _shard(_context: click.Context, _parameter: click.Parameter, text: str | Non
     return int(found[1]), int(found[2])
 
 
+choosing_tasks = together(
+    click.option("--bench", required=True, metavar="NAME", help="A benchmark's name, a Hugging Face id, or a file."),
+    click.option("--split", default="test", show_default=True),
+    click.option("--subset", metavar="NAME", help="paper-200: the paper's tasks of SWE-bench Pro."),
+    click.option("--ids", multiple=True, metavar="ID,ID", help="Only these tasks."),
+    click.option("--filter", metavar="REGEX", help="Only tasks whose id has a match."),
+    click.option("--sample", type=POSITIVE, metavar="N", help="A random sample, drawn with --seed."),
+    click.option("--seed", type=int, default=0, show_default=True),
+    click.option("--slice", metavar="A:B", help="A Python slice of the tasks."),
+    click.option("--run-head", "head", type=POSITIVE, metavar="N", help="Only the first N tasks."),
+)
 common = together(
     click.option("--config", "env_file", type=PATH, metavar="FILE", help="A .env file with models and keys."),
     click.option("-w", "--workers", type=POSITIVE, metavar="N", help="Tasks at once. Default: 1."),
@@ -53,6 +69,34 @@ grading = together(
     click.option("--pro-checkout", type=FOLDER, help="A checkout of SWE-bench_Pro-os. Default: clone it."),
     click.option("--test-timeout", type=POSITIVE, default=1800, show_default=True, metavar="SECONDS"),
 )
+
+
+def need_extra(extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UsageError(f'This command needs an extra. In the plugin\'s checkout, run: pip install ".[{extra}]"')
+
+
+def benchmark_of(flags: dict[str, Any]) -> "Benchmark":
+    from fastcontext_eval.benchmarks import Benchmark
+
+    ids = [task_id for given in flags["ids"] for task_id in given.replace(",", " ").split()]
+    return Benchmark.model_validate(
+        {name: flags[name] for name in flags.keys() & Benchmark.model_fields} | {"ids": ids}
+    )
+
+
+def clones_of(flags: dict[str, Any]) -> "Clones":
+    from fastcontext_eval.clones import Clones
+
+    return Clones(flags["repos"], may_download=not flags["no_clone"])
+
+
+def list_skipped(skipped: list[dict[str, str]]) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for each in skipped:
+        by_reason.setdefault(each["reason"], []).append(each["id"])
+    for reason, ids in by_reason.items():
+        click.echo(f"Skipped {len(ids)}: {reason}\n  {', '.join(ids)}", err=True)
 
 
 def load_variables(flags: dict[str, Any]) -> list[str]:

@@ -1,10 +1,9 @@
 import json
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
-from fastcontext_eval.cli.options import PATH
+from fastcontext_eval.cli.options import PATH, need_extra
 from fastcontext_plugin.errors import UsageError
 
 
@@ -23,8 +22,7 @@ def report(runs: tuple[Path, ...], output: Path, given_prices: tuple[str, ...]) 
 
     Each of RUNS is a run, a sweep, or any folder of mini-swe-agent or SWE-agent trajectories.
     """
-    if not all(map(find_spec, ("matplotlib", "scipy", "tree_sitter_bash"))):
-        raise UsageError('Reports need an extra. In the plugin\'s checkout, run: pip install ".[eval]"')
+    need_extra("eval", "matplotlib", "scipy", "tree_sitter_bash")
     from fastcontext_eval.report.figures import draw_all
     from fastcontext_eval.report.page import write_page
     from fastcontext_eval.report.prices import Prices

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fastcontext_eval.cli import options
-from fastcontext_eval.cli.options import FOLDER, PATH, POSITIVE
+from fastcontext_eval.cli.options import FOLDER, PATH
 from fastcontext_plugin.errors import UsageError
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--bench", required=True, metavar="NAME", help="A benchmark's name, a Hugging Face id, or a file.")
+@options.choosing_tasks
 @click.option("--agent-config", metavar="FILE", help="An overlay or a whole mini config. Default: no delegation.")
 @click.option("-m", "--model", metavar="NAME", help="The main agent's litellm model. Default: MAIN_MODEL.")
 @click.option("--engine", type=click.Choice(["embedded", "model", "none"]), help="Default: by the settings.")
@@ -30,30 +30,21 @@ if TYPE_CHECKING:
     help="Also write the predictions here.",
 )
 @click.option("--experiment", metavar="NAME", help="The run's name in reports.")
-@click.option("--split", default="test", show_default=True)
 @click.option("--image", help="The image for rows that name none, as for SWE-QA.")
-@click.option("--subset", metavar="NAME", help="paper-200: the paper's tasks of SWE-bench Pro.")
-@click.option("--ids", multiple=True, metavar="ID,ID", help="Only these tasks.")
-@click.option("--filter", metavar="REGEX", help="Only tasks whose id has a match.")
-@click.option("--sample", type=POSITIVE, metavar="N", help="A random sample, drawn with --seed.")
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--slice", metavar="A:B", help="A Python slice of the tasks.")
-@click.option("--run-head", "head", type=POSITIVE, metavar="N", help="Only the first N tasks.")
 @click.option("--redo-existing", is_flag=True, help="Run finished tasks again. Their old results are set aside.")
 @options.common
 @options.running
 def run(**flags: Any) -> None:
     """Run one arm on one benchmark. The same command resumes."""
     flags["variables"] = options.load_variables(flags)
-    from fastcontext_eval.benchmarks import KINDS, Benchmark
+    from fastcontext_eval.benchmarks import KINDS
     from fastcontext_eval.running.arm import build_arm
     from fastcontext_eval.running.folder import RunFolder
     from fastcontext_eval.running.plan import Run, in_shard
 
     if flags["baseline_agent_config"] and not flags["no_fastcontext"]:
         raise UsageError("--baseline-agent-config goes with --no-fastcontext.")
-    flags["ids"] = [task_id for given in flags["ids"] for task_id in given.replace(",", " ").split()]
-    benchmark = Benchmark(**{name: flags[name] for name in Benchmark.model_fields})
+    benchmark = options.benchmark_of(flags)
     tasks = benchmark.tasks()
     config = flags["baseline_agent_config" if flags["no_fastcontext"] else "agent_config"]
     engine = "none" if flags["no_fastcontext"] else flags["engine"]

@@ -138,7 +138,8 @@ def _delegation(trajectory: Trajectory, kinds: list[list[str]], prices: Prices) 
     usage, calls = record["usage"], record["calls"]
     counted = None not in (usage["input_tokens"], usage["output_tokens"])
     usages = [CallUsage(usage["input_tokens"], usage["cached_tokens"], usage["output_tokens"])] if counted else []
-    cited = {citation["path"] for call in calls for citation in call["citations"]}
+    briefing = record.get("briefing")
+    cited = {citation["path"] for call in [*calls, *filter(None, [briefing])] for citation in call["citations"]}
     changed = re.findall(r"^--- a/(.*?)\t?$", trajectory.patch, re.MULTILINE)
     if changed:  # a citation may be relative to a subfolder
         edited = any(f"/{path}".endswith(f"/{citation}") for path in changed for citation in cited)
@@ -156,4 +157,11 @@ def _delegation(trajectory: Trajectory, kinds: list[list[str]], prices: Prices) 
         "explorer_cost": prices.cost(record["model"], usages, usage["cost"]),
         "explorer_failures": sum(call["status"] > 1 for call in calls),
         "edited_cited": edited if cited else None,
+        **(_brief(briefing, record["engine"]) if briefing else {}),
     }
+
+
+def _brief(briefing: Json, engine: str) -> Json:
+    files = [file["path"] for file in briefing.get("brief", {}).get("file_map", [])]
+    given = "given" if briefing["engine"] == engine else "fallback"
+    return {"brief": "skipped" if briefing["skipped"] else given if files else "failed", "_brief_files": files}

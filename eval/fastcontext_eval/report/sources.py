@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fastcontext_eval.files import Json, read_json
+from fastcontext_eval.patches import source_changes
 from fastcontext_eval.report.accounting import ORIGINS, account
 from fastcontext_eval.report.prices import Prices
 from fastcontext_eval.running.folder import RunFolder
@@ -95,6 +96,8 @@ class Reader:
             if attempt := self._add(arm, path, grades, patch=result["patch"]):
                 grade = read_json(path.with_name("grade.json")) or grades.of(task_id, path)
                 attempt |= {"seconds": result["seconds"], "status": grade.get("status"), "score": grade.get("score")}
+                if attempt.get("_brief_files") and (task := folder.task(task_id)):
+                    attempt["brief_missed_files"] = _missed(task.row.get("patch"), attempt["_brief_files"])
 
     def _read_foreign(self, root: Path, ours: set[Path]) -> Arm:
         arm, grades = Arm(name_of(root)), Grades()
@@ -131,6 +134,15 @@ class Reader:
         attempt = accounted.totals | {"file": str(path), "status": None, "score": None, "_commands_at": position}
         arm.attempts.append(attempt)
         return attempt
+
+
+def _missed(gold_patch: str | None, files: list[str]) -> int | None:
+    """How many of the gold patch's source files a brief left out. None if there is no patch to tell by."""
+    try:
+        changed = [change.path for change in source_changes(gold_patch or "")]
+    except UsageError:
+        return None
+    return len(set(changed) - set(files)) if changed else None
 
 
 def _naturally(text: str) -> list[tuple[int, str]]:

@@ -56,6 +56,7 @@ def _arm(arm: Arm) -> Json:
         "per_task": means,
         "profile": {name: _profile(chosen) for name, chosen in {"all": attempts, **outcomes}.items() if chosen},
         "delegation": _delegation(arm),
+        "briefs": _briefs(attempts),
         "context_by_turn": [
             {"tasks": count, **{origin: round(total / count) for origin, total in zip(ORIGINS, sums, strict=True)}}
             for sums, count in zip(arm.context_sums, arm.context_counts, strict=True)
@@ -90,6 +91,17 @@ def _delegation(arm: Arm) -> Json | None:
         "failures": None if unrecorded else _over(attempts, "explorer_failures"),
         "share_that_edited_a_cited_file": _over(attempts, "edited_cited", fmean),
     }
+
+
+def _briefs(attempts: list[Json]) -> Json | None:
+    if not (outcomes := [attempt["brief"] for attempt in attempts if "brief" in attempt]):
+        return None
+    checked = [attempt for attempt in attempts if attempt.get("brief_missed_files") is not None]
+    summary: Json = {outcome: outcomes.count(outcome) for outcome in ("given", "fallback", "skipped", "failed")}
+    for name, statuses in (("unresolved", ("unresolved", "empty")), ("resolved", ("resolved",))):
+        missed = [attempt["brief_missed_files"] for attempt in checked if attempt["status"] in statuses]
+        summary[name] = {"instances": len(missed), "missed_a_file": sum(map(bool, missed))}
+    return summary
 
 
 def _notes(arm: Arm, summary: Json) -> list[str]:

@@ -39,6 +39,9 @@ def tables(report: Json) -> list[Table]:
         found.append(
             Table("Delegation", ["Arm", "Calls", "Runs that asked", "Failed", "Edited a cited file"], delegating)
         )
+    if briefed := [_briefs(arm) for arm in arms if arm["briefs"]]:
+        header = ["Arm", "Given", "By fallback", "Skipped", "Failed", "Missed a file: unresolved", "resolved"]
+        found.append(Table("Briefs", header, briefed))
     return found
 
 
@@ -68,15 +71,21 @@ def _delegation(arm: Json) -> list[str]:
     return [arm["name"], str(calls), f"{asked} of {arm['instances']}", _count(failures), percent(edited)]
 
 
+def _briefs(arm: Json) -> list[str]:
+    *counts, unresolved, resolved = arm["briefs"].values()
+    missed = [f"{each['missed_a_file']} of {each['instances']}" for each in (unresolved, resolved)]
+    return [arm["name"], *map(str, counts), *missed]
+
+
 def unshared(comparison: Json) -> list[tuple[str, list[str]]]:
     sides = ((comparison[side], comparison[f"only_in_{side}"]) for side in ("baseline", "arm"))
     return [(name, task_ids) for name, task_ids in sides if task_ids]
 
 
-def print_report(report: Json) -> None:
+def print_tables(found: list[Table]) -> Console:
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 200
-    for table in tables(report):
+    for table in found:
         shown = RichTable(
             title=table.title, title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True
         )
@@ -85,6 +94,11 @@ def print_report(report: Json) -> None:
         for row in table.rows:
             shown.add_row(*map(printable, row))
         console.print(shown)
+    return console
+
+
+def print_report(report: Json) -> None:
+    console = print_tables(tables(report))
     lines = []
     for comparison in report["comparisons"]:
         lines += [f"{comparison['arm']} against {comparison['baseline']}", *(f"  {s}" for s in comparison["sentences"])]

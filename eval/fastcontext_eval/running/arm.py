@@ -14,11 +14,12 @@ from pydantic import ValidationError
 from fastcontext_eval.benchmarks.base import Kind
 from fastcontext_eval.files import Json, suggestion
 from fastcontext_plugin.errors import UsageError
-from fastcontext_plugin.hosts.overlays import TASK_MARK, extend, load_config, overlay_path, overlay_paths
+from fastcontext_plugin.hosts.overlays import extend, load_config, overlay_path, overlay_paths, own_startup_command
 from fastcontext_plugin.hosts.service import ExplorerOptions
 from fastcontext_plugin.privacy import hide_credentials
 from fastcontext_plugin.query import choose_engine
 
+EMBEDDED_SETTINGS = {"snippet_tokens", "brief_tokens", "weights"}
 _FOR_MINIS_OWN_RUNNERS = ("agent_class", "wrapped_class", "mode", "confirm_exit", "whitelist_actions")
 _SECRET_NAME = re.compile(r"(?:key|token|secret|password|authorization|credentials)$", re.IGNORECASE)
 
@@ -43,9 +44,11 @@ class Arm:
             given = self.explorer.resolved_settings()
             ignored = {"api_key", "cache_dir", "engine"}
             if self.explorer.engine == "embedded":
-                ignored = given.keys() - {"snippet_tokens"}
+                ignored = given.keys() - EMBEDDED_SETTINGS
             explorer |= {name: value for name, value in given.items() if name not in ignored}
-            explorer |= {"max_turns": self.explorer.max_turns} if self.explorer.max_turns else {}
+            explorer |= self.explorer.model_dump(
+                include={"max_turns", "hints", "on_demand", "brief"}, exclude_defaults=True
+            )
         return dict(self.hide_keys({**self.config, "explorer": explorer}))
 
 
@@ -56,10 +59,12 @@ def build_arm(
     *,
     explorer: Json | None = None,
     shared: Json | None = None,
+    brief: bool = False,
 ) -> Arm:
     """The benchmark's base config, then `shared`, then the agent config. `explorer` overrides the latter's options."""
     own = load_config(_find(agent_config)) if agent_config else {}
     config = extend([kind.base_config(), shared or {}], own)
+    config = extend([config], load_config(str(overlay_path("mini-brief")))) if brief else config
     config = recursive_merge(config, {"model": _model_from_environment(model)})
     if not config["model"].get("model_name"):
         raise UsageError("Name the main agent's model with --model, or with MAIN_MODEL in the --config file.")
@@ -83,6 +88,8 @@ def build_arm(
     if parsed.fallback:
         raise UsageError("An arm can't use fallback, since its results would mix two engines.")
     engine = "none" if parsed.engine == "none" else choose_engine(parsed.engine, parsed.resolved_settings())
+    if engine != "model" and (parsed.hints or parsed.brief.needs_model):
+        raise UsageError("Hints, a transcript and a generic prompt need the model engine.")
     return Arm(config, parsed.model_copy(update={"engine": engine}))
 
 
@@ -111,8 +118,9 @@ def _detach(config: Json) -> Json:
     if str(environment["environment_class"]).startswith("fastcontext_plugin."):
         environment["environment_class"] = environment.pop("wrapped_class", "docker")
     agent.pop("output_path", None)
-    command = config.pop("run", {}).get("env_startup_command") or ""
-    if command := command.partition("\n")[2] if command.startswith(TASK_MARK) else command:
+    command = own_startup_command(config)
+    config.pop("run", None)
+    if command:
         config["run"] = {"env_startup_command": command}
     return dict(agent.pop("fastcontext", None) or {}) | (environment.pop("fastcontext", None) or {})
 

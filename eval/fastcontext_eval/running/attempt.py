@@ -39,7 +39,19 @@ class Attempt:
     pulled_image: bool
 
 
+def _explorer_calls(message: Json) -> list[Json]:
+    return list(message.get("extra", {}).get("fastcontext", []))
+
+
+def _stop_on_outage(calls: list[Json]) -> None:
+    for call in calls:
+        if call["outage"]:
+            raise ExplorerDown(call["error"])
+
+
 class _WatchedAgent(DefaultAgent):
+    env: DelegatingEnvironment
+
     def __init__(self, *arguments: Any, on_step: OnStep, **config: Any):
         super().__init__(*arguments, **config)
         self._on_step = on_step
@@ -49,22 +61,24 @@ class _WatchedAgent(DefaultAgent):
 
     def step(self) -> list[Json]:
         self.tell()
+        _stop_on_outage(self._briefings)
         observations = super().step()
-        for observation in observations:
-            for call in observation.get("extra", {}).get("fastcontext", []):
-                if call["outage"]:
-                    raise ExplorerDown(call["error"])
+        _stop_on_outage([call for message in observations for call in _explorer_calls(message)])
         return observations
+
+    @property
+    def _briefings(self) -> list[Json]:
+        return [self.env.briefing] if self.env.briefing else []
 
     def save(self, path: Path | None, *extra: Json) -> Json:
         return {}  # mini calls this after every step, and would serialise everything just to drop it
 
     def tell(self) -> None:
-        tokens = 0
-        for message in self.messages[self._told_messages :]:
-            explored = [call["usage"] for call in message.get("extra", {}).get("fastcontext", [])]
-            tokens += sum((usage["input_tokens"] or 0) + (usage["output_tokens"] or 0) for usage in explored)
-            tokens += usage.total if (usage := usage_of(message)) else 0
+        news = self.messages[self._told_messages :]
+        calls = [call for message in news for call in _explorer_calls(message)]
+        calls += [] if self._told_messages else self._briefings
+        tokens = sum((call["usage"]["input_tokens"] or 0) + (call["usage"]["output_tokens"] or 0) for call in calls)
+        tokens += sum(usage.total for message in news if (usage := usage_of(message)))
         cost = self.cost - self._told_cost
         self._told_cost, self._told_messages, self.tokens = self.cost, len(self.messages), self.tokens + tokens
         self._on_step(cost, tokens)

@@ -82,9 +82,7 @@ class Tool:
     run: Callable[[dict[str, Any], Job], Output]
 
     def schema(self) -> dict[str, Any]:
-        parameters = {"type": "object", "properties": self.parameters, "required": [self.required]}
-        function = {"name": self.name, "description": self.description, "parameters": parameters}
-        return {"type": "function", "function": function}
+        return function_schema(self.name, self.description, self.parameters, [self.required])
 
     def understand(self, given: dict[str, Any]) -> dict[str, Any]:
         """The evident meaning of a call's arguments. Unknown ones are ignored."""
@@ -96,6 +94,27 @@ class Tool:
         if self.required not in arguments:
             raise ToolError(f"{self.name} needs the parameter `{self.required}`.")
         return arguments
+
+
+@dataclass(frozen=True)
+class Menu:
+    """The tools that a model is offered. It answers by calling `answer_tool`, or without one in text."""
+
+    tools: tuple[Tool, ...]
+    answer_tool: dict[str, Any] | None = None
+
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        return [tool.schema() for tool in self.tools] + ([self.answer_tool] if self.answer_tool else [])
+
+    @property
+    def answer_name(self) -> str | None:
+        return self.answer_tool["function"]["name"] if self.answer_tool else None
+
+
+def function_schema(name: str, description: str, properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
+    parameters = {"type": "object", "properties": properties, "required": required}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
 
 
 def _coerce(name: str, value: Any, kind: str) -> Any:

@@ -1,16 +1,16 @@
 from typing import Any
 
 from fastcontext_plugin.explorer.tools.base import Job, Output, Row, Tool, ToolError, parameter
+from fastcontext_plugin.explorer.tools.list_dir import list_dir
 
 _MAX_LINES = 2000
-_MAX_ENTRIES = 100
 
 
 def read(arguments: dict[str, Any], job: Job) -> Output:
     workspace = job.workspace
     path = workspace.resolve(arguments["path"])
     if path in workspace.folders:
-        return _list_folder(path, job)
+        return list_dir(arguments, job)
     offset, limit = arguments.get("offset", 1), arguments.get("limit", 0)
     first = max(1, workspace.line_count(path) + 1 + offset if offset < 0 else offset)
     asked_for_more = not 0 < limit <= _MAX_LINES
@@ -26,13 +26,6 @@ def read(arguments: dict[str, Any], job: Job) -> Output:
     if not rows:
         raise ToolError(f"Offset {first} is past the end: {workspace.show(path)} has {number} lines.")
     return Output(rows, False, workspace.show(path))
-
-
-def _list_folder(folder: str, job: Job) -> Output:
-    inside = (path[len(folder) :].lstrip("/") for path in job.workspace.files_under(folder))
-    entries = sorted({"".join(path.partition("/")[:2]) for path in inside})
-    heading = f"{job.workspace.show(folder)} is a folder. It holds:"
-    return Output([Row(text) for text in [heading, *entries[:_MAX_ENTRIES]]], len(entries) > _MAX_ENTRIES)
 
 
 READ = Tool(

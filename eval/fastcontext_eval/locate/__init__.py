@@ -1,0 +1,1 @@
+"""Measures how well an engine finds code, with no agent and no container."""

@@ -1,0 +1,1 @@
+"""The structured hand-over from the explorer to a solver."""

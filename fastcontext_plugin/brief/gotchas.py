@@ -1,0 +1,85 @@
+"""Facts about the main target that a solver would trip on. Each was found in the files or their history."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from fastcontext_plugin.history import Commit
+from fastcontext_plugin.index.definitions import Symbol
+from fastcontext_plugin.index.documents import read_text
+from fastcontext_plugin.index.engine import Findings
+from fastcontext_plugin.index.kinds import language_of, may_be_source
+from fastcontext_plugin.index.terms import whole_name
+
+_HEAD_CHARS = 1500
+_MOST_FILES_SEARCHED = 4
+_LARGEST_TELLING_COMMIT = 10
+_FEWEST_SHARED_COMMITS = 3
+_GENERATED = re.compile(
+    r"^\W+(?:code generated .*do not edit|@generated\b|(?:this file (?:is|was) )?(?:auto-?|automatically )generated\b"
+    r"|(?:this file (?:is|was) )?generated (?:by|from)\b)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_A_BASE = {"public", "protected", "private", "virtual", "extends", "implements", "final", "object", "ABC"}
+
+
+def generated(paths: list[str], findings: Findings) -> Iterator[str]:
+    for path in paths:
+        if _GENERATED.search(read_text(findings.workspace, path)[:_HEAD_CHARS]):
+            yield f"{path} says that it is generated. Change its source instead."
+
+
+def inheritance(target: str, entries: list[Symbol], findings: Findings) -> Iterator[str]:
+    """The bases of the classes that the entry points are in, and their subclasses' overrides."""
+    text = read_text(findings.workspace, target)
+    for owner in dict.fromkeys(_class_of(entry) for entry in entries if _class_of(entry)):
+        for base in _bases(owner, text):
+            holders = [path for path, _ in findings.search.index.files.present("types", {base: 1.0}, limit=2)]
+            if len(holders) == 1:
+                yield f"{owner} inherits from {base}, in {holders[0]}."
+    for entry in entries:
+        owner, _, method = entry.name.rpartition(".")
+        if owner and not entry.is_container and (others := list(_overrides(owner, method, target, findings))):
+            yield f"{entry.name} is overridden by {', '.join(others[:3])}."
+
+
+def companions(target: str, commits: list[Commit]) -> dict[str, str]:
+    """Files that usually change with the target, each with the sentence that says so."""
+    own = [commit for commit in commits if target in commit.files and len(commit.files) <= _LARGEST_TELLING_COMMIT]
+    counts = Counter(path for commit in own for path in commit.files if path != target)
+    return {
+        path: f"{path} changed along with {target} in {count} of {len(own)} recent commits."
+        for path, count in counts.most_common()
+        if count >= _FEWEST_SHARED_COMMITS and 2 * count >= len(own) and may_be_source(path)
+    }
+
+
+def _class_of(symbol: Symbol) -> str:
+    owner, _, name = symbol.name.rpartition(".")
+    return name if symbol.is_container else owner
+
+
+def _bases(name: str, text: str) -> list[str]:
+    header = re.search(
+        rf"^[\w \t]*\bclass {re.escape(name)}\b(?:<[^\n]*?>|\[[^\n]*?\])?"
+        rf"(\([^)]*\)(?=:)|\s+(?:extends|implements)\s[^{{]*"
+        rf"| < [\w:]+| ?(?:final )?: (?:public|protected|private) [^{{]*)",
+        text,
+        re.MULTILINE,
+    )
+    listed = re.sub(r"(?<=\w)<[^>]*>|\[[^]]*\]|\w+=\S+", "", header[1][:300]) if header else ""
+    return [base for base in re.findall(r"\b(\w+)\b(?![.\\]|::)", listed) if base not in {*_NOT_A_BASE, name}]
+
+
+def _overrides(owner: str, method: str, target: str, findings: Findings) -> Iterator[str]:
+    index = findings.search.index
+    defining = [path for path, _ in index.files.present("defines", {method: 1.0}) if may_be_source(path)]
+    alike = [path for path in defining if language_of(path) == language_of(target)]
+    naming = index.narrowed(alike).files.present("body", {whole_name(owner): 1.0})
+    derives = re.compile(rf"\bclass \w+\b[^\n]*\b{re.escape(owner)}\b")
+    texts = ((path, read_text(findings.workspace, path)) for path, _ in sorted(naming)[: 5 * _MOST_FILES_SEARCHED])
+    for path, text in [each for each in texts if derives.search(each[1])][:_MOST_FILES_SEARCHED]:
+        for symbol in findings.symbols(path):
+            subclass, _, name = symbol.name.rpartition(".")
+            if name == method and subclass and owner in _bases(subclass, text):
+                yield f"{subclass} ({path}:{symbol.line})"
