@@ -1,0 +1,1 @@
+"""Trains an explorer model. The interface is the `fastcontext-train` command."""
