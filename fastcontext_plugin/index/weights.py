@@ -24,7 +24,14 @@ class Network:
     hidden: list[list[float]]
     output: list[float]
 
+    def __post_init__(self) -> None:
+        widths = {len(unit) for unit in (self.direct, *self.hidden)}
+        if widths != {len(self.features) + 1} or len(self.output) != len(self.hidden):
+            raise ValueError("The weights don't match the features.")
+
     def scores(self, columns: Mapping[str, Sequence[float]]) -> list[float]:
+        if unknown := set(self.features) - columns.keys():
+            raise UsageError(f"The weights need the feature {min(unknown)}, which this release lacks. Fit them again.")
         rows = zip(*(columns[name] for name in self.features), strict=True)
         return [self._score((*row, 1.0)) for row in rows]
 

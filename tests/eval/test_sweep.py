@@ -18,7 +18,7 @@ from fastcontext_plugin import UsageError
 from rigs import CITED, docker, require, skip, write
 from rigs.harness import CHECK, FIX, HAND_IN, WRONG_FIX, agent, evaluate, load, swebench_rows, write_rows
 from rigs.mini import SUBMIT
-from rigs.server import say
+from rigs.server import by_turn, calls, say, submit_brief
 
 ARMS = [{"name": "stock", "engine": "none"}, {"name": "asks", "engine": "embedded"}]
 SCRIPTS = {"right": [FIX, HAND_IN], "wrong": [WRONG_FIX, HAND_IN], "empty": [SUBMIT], "junk": [f"{SUBMIT}; echo junk"]}
@@ -64,6 +64,38 @@ def test_two_arms_from_rows_to_grades(serve, bench, tmp_path):
     path.write_text(json.dumps(predictions))
     regraded = evaluate(None, "grade", "logs/s")
     assert (regraded.stderr.count("shop__shop"), grades(tmp_path, "asks")["resolved_ids"]) == (1, [])
+
+
+def test_the_seven_arms_of_the_brief_from_rows_to_a_report(serve, explorer, bench, shop, tmp_path):
+    def patch(path):
+        return f"--- a/{path}\n+++ b/{path}\n@@ -1 +1 @@\n-a\n+b\n"
+
+    right, wrong = swebench_rows(shop.image, "right", "wrong")
+    write_rows(bench()[2], [right | {"patch": patch("src/retry.py")}, wrong | {"patch": patch("src/cart.py")}])
+    scout = explorer(by_turn(calls(("read_file", {"path": "src/retry.py"})), submit_brief()))
+    host = serve(agent(**SCRIPTS))
+    arms = yaml.safe_load((READY / "brief.yaml").read_text())["arms"]
+    result = evaluate(host, "sweep", write_sweep(tmp_path, "rows.jsonl", workers=2, arms=arms))
+    assert result.stdout.count("score 50.0 on 2 tasks") == 7, result.stdout + result.stderr
+
+    def marks(arm):
+        messages = load(next(tmp_path.glob(f"logs/s/**/{arm['name']}/1/**/*-1.traj.json")))["messages"]
+        system, user = (message["content"] for message in messages[:2])
+        found = {"system": "<brief>" in system, "user": "<brief>" in user, "json": "file_map" in system + user}
+        found |= {"exploration": "is_idempotent" in user, "queries": "fastcontext -q" in system + user}
+        return " ".join(name for name, is_there in found.items() if is_there)
+
+    assert [marks(arm) for arm in arms] == [
+        *("", "user json exploration", "user", "user json", "user json queries", "system json", "user json")
+    ]
+    assert len({request["messages"][0]["content"] for request in scout.requests if "submit_brief" in str(request)}) == 2
+
+    assert "Briefs" in evaluate(None, "report", "logs/s").stdout
+    single, *briefed = load(tmp_path / "report/report.json")["arms"]
+    assert (single["name"], single["briefs"], len(briefed)) == ("single-agent", None, 6)
+    for arm in briefed:
+        assert arm["explorer_tokens"] == 440
+        assert [arm["briefs"][outcome]["missed_a_file"] for outcome in ("unresolved", "resolved")] == [1, 0]
 
 
 def test_old_rows_run_and_get_a_clear_error_from_grade_and_a_timeout_is_no_verdict(serve, bench, shop, tmp_path):

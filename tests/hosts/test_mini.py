@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
-from rigs import CITED, QUESTION, docker, run, write
-from rigs.mini import FINISH, SUBMIT, host_variables, overlay, run_mini
+from rigs import CITED, QUESTION, write
+from rigs.mini import FINISH, SUBMIT, overlay, run_mini
 from rigs.sandboxes import bubblewrap_config, sandbox_config
 from rigs.server import answer, bash, by_turn, calls, error, say
 
@@ -70,28 +70,6 @@ def test_a_text_based_model_and_an_own_environment_class_through_base(serve, rep
     assert system.index("mswea_bash_command") < system.index("fastcontext -q")
     assert f"{repo}/{CITED}" in host.requests[1]["messages"][-1]["content"]
     assert info["config"]["environment_type"].endswith("BubblewrapEnvironment")
-
-
-@pytest.fixture
-def batch(repo, tmp_path, docker_engine):
-    """Runs `mini-extra swebench` on three tasks, and returns their trajectories."""
-    with docker.image("gnu", repo) as image:
-        rows = [{"instance_id": f"shop__shop-{n}", "problem_statement": "Cap it.", "image_name": image} for n in "123"]
-        write(tmp_path, {"rows/test.jsonl": "\n".join(map(json.dumps, rows))})
-
-        def run_batch(host, *configs, workers=3, **variables):
-            arguments = [f"--config={config}" for config in configs]
-            arguments += [f"--subset={tmp_path}/rows", "--split=test", f"--workers={workers}", "--model=openai/gpt-4o"]
-            variables |= {"HF_HOME": tmp_path / "hf", "HF_HUB_OFFLINE": 1, "TMPDIR": tmp_path / "rows"}
-            result = run(
-                "mini-extra", "swebench", *arguments, "-o", tmp_path / "out", **host_variables(host), **variables
-            )
-            assert not list(tmp_path.rglob("fastcontext-mirror-*"))
-            trajectories = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("out/*/*.traj.json"))]
-            assert len(trajectories) == 3, result.stdout + result.stderr
-            return trajectories
-
-        yield run_batch
 
 
 def test_the_stock_batch_runner_with_several_workers(serve, batch):

@@ -29,7 +29,7 @@ def one_step(config):
 
 
 def test_they_are_listed_and_found():
-    assert [line.split()[0] for line in fastcontext("config").stdout.splitlines()] == NAMES
+    assert [line.split()[0] for line in fastcontext("config").stdout.splitlines()] == sorted([*NAMES, "mini-brief"])
     assert Path(overlay("GPT-pro-fc.yaml")).name == "gpt-pro-fc.yaml"
     wrong = fastcontext("config", "gpt-mutli-fc")
     assert (wrong.returncode, wrong.stdout, "Did you mean gpt-multi-fc?" in wrong.stderr) == (2, "", True)

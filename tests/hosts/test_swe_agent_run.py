@@ -26,7 +26,12 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
     )
     tools = "    execution_timeout: 5\n    bundles: [{path: tools/registry}, {path: tools/submit}]\n"
     templates = "    system_template: Be brief.\n    instance_template: '{{problem_statement}}'\n"
-    instance = {"image_name": "", "problem_statement": "Cap it.", "instance_id": "task", "repo_name": "shop"}
+    instance = {
+        "image_name": "",
+        "problem_statement": "Cap the retry delay.",
+        "instance_id": "task",
+        "repo_name": "shop",
+    }
     write(
         tmp_path,
         {"own.yaml": f"agent:\n  templates:\n{templates}  tools:\n{tools}", "tasks.json": json.dumps([instance])},
@@ -36,6 +41,7 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
         " --problem_statement.text=Cap --problem_statement.id=task",
         "run-batch": f"--instances.type=file --instances.path={tmp_path}/tasks.json --instances.deployment.type=local",
     }[command].split()
+    arguments += ["--brief"] * (command == "run-batch")
     arguments += ["--config", tmp_path / "own.yaml", f"--output_dir={tmp_path}/out", "--agent.model.name=openai/gpt-4o"]
 
     installed = Path(os.environ["FC_TEST_SWE_AGENT_BIN"])
@@ -66,6 +72,7 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
 
     assert len(host.requests) == 6, result.stdout[-3000:] + result.stderr[-3000:]
     assert host.requests[0]["messages"][0]["content"].startswith("Be brief.\n\n## Finding code")
+    assert ('{"path": "src/retry.py"' in str(host.requests[0]["messages"][1])) == (command == "run-batch")
     by_tool, piped, state, timed_out, _ = host.tool_results()
     assert f"/shop/{CITED}\n8|def compute_retry_delay" in by_tool
     assert "<final_answer>\n/shop/src/cart.py" in piped

@@ -5,7 +5,7 @@ import pytest
 
 from fastcontext_plugin import explore
 from fastcontext_plugin.index import store
-from fastcontext_plugin.index.engine import search
+from fastcontext_plugin.index.engine import start_search
 from fastcontext_plugin.workspace import Workspace
 
 from rigs import BIN, CITED, QUESTION, RETRY, commit_all, git, wait_until, write
@@ -38,7 +38,7 @@ def test_only_what_changed_is_read_again(repo, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "_COARSEST_TICK_NS", 0)
     totals = []
     for _ in range(2):
-        search(QUESTION, Workspace(repo), tmp_path / "cache", progress=lambda _, total: totals.append(total))
+        start_search(QUESTION, Workspace(repo), tmp_path / "cache", progress=lambda _, total: totals.append(total))
         write(repo, {"src/cart.py": "changed = 1\n"})
     assert totals == [6] * 6 + [1]
 

@@ -2,7 +2,7 @@
 import pytest
 
 from fastcontext_plugin import explore
-from fastcontext_plugin.index.documents import fields_of
+from fastcontext_plugin.index.documents import documents_of
 from fastcontext_plugin.index.terms import split
 
 from rigs import write
@@ -32,13 +32,30 @@ def test_the_matching_definition_is_cited_and_named(tmp_path, name):
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_defined_names_are_indexed(name):
-    assert "evictstale" in fields_of(name, SOURCES[name][0])["names"].split()
+    assert split("evictstale") in documents_of(name, SOURCES[name][0])[0]["names"].split()
+
+
+@pytest.mark.parametrize(
+    ("name", "definition"),
+    [
+        ("a.lua", "-- Drops old ones.\nlocal function evict_stale(pool)\n  go(pool)\nend\n"),
+        ("a.kt", "// Drops old ones.\nprivate fun evictStale(n: Int) {\n    go(n)\n}\n"),
+        ("a.cs", "// Drops old ones.\npublic void EvictStale(int n)\n{\n}\n"),
+        ("a.ex", "# Drops old ones.\ndef evict_stale(pool) do\n  go(pool)\nend\n"),
+        ("a.hs", "-- Drops old ones.\nevictStale :: Pool -> Pool\nevictStale pool =\n  go pool\n"),
+        ("a.sh", "# Drops old ones.\nevict_stale() {\n  go\n}\n"),
+    ],
+)
+def test_a_language_without_a_grammar_is_cut_by_its_shape(tmp_path, name, definition):
+    root = write(tmp_path / "r", {name: f"filler\n\n{definition}\nfiller\n"})
+    [citation] = explore("where do we evict stale entries?", root).citations
+    assert (citation.start, citation.end, citation.reason.lower().replace("_", "")) == (3, 6, "evictstale")
 
 
 def test_other_text_gets_a_window(tmp_path):
-    lines = ["local filler = 1"] * 300
-    lines[200] = "local function evict_stale() end"
-    [citation] = explore("evict stale", write(tmp_path / "r", {"a.lua": "\n".join(lines)})).citations
+    lines = ["filler: 1"] * 300
+    lines[200] = "evict_stale: true"
+    [citation] = explore("evict stale", write(tmp_path / "r", {"a.yaml": "\n".join(lines)})).citations
     assert citation.start <= 201 <= citation.end < citation.start + 50
     assert citation.reason == "evict_stale"
 
@@ -54,11 +71,11 @@ def test_a_huge_function_is_cited_in_part(tmp_path):
     ("text", "terms"),
     [
         ("HTTPServer", "http server httpserver"),
-        ("MAX_RETRY", "max retry maxretry"),
-        ("parseURLs", "parse urls parseurls"),
-        ("größe", "größe"),
-        ("このretryDelayはどこ", "retry delay retrydelay"),
+        ("MAX_RETRY", "max retri maxretri"),
+        ("parseURLs", "pars url parseurl"),
+        ("größe", "gross"),
+        ("このretryDelayはどこ", "retri delay retrydelay"),
     ],
 )
-def test_identifiers_are_split(text, terms):
+def test_identifiers_are_split_and_stemmed(text, terms):
     assert split(text) == terms

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from rigs import BIN, QUESTION, SHOP, commit_all, git, run, write
+from rigs import BIN, QUESTION, RETRY, SHOP, commit_all, git, run, write
 from rigs.mini import SUBMIT, host_variables
 from rigs.server import bash
 
@@ -43,6 +43,25 @@ def swebench_rows(image, *statements):
     return [
         {"instance_id": f"shop__shop-{number}", "problem_statement": f"TASK<{statement}>", "image": image, **grading}
         for number, statement in enumerate(statements, 1)
+    ]
+
+
+def fix_row(folder, name, statement, changes, repo="shop/shop"):
+    """Commits the changes, and returns the task that they solve."""
+    base = git(folder, "rev-parse", "HEAD").strip()
+    commit_all(write(folder, changes))
+    row = {"instance_id": name, "repo": repo, "base_commit": base, "problem_statement": statement}
+    return row | {"patch": git(folder, "diff", base, "HEAD")}
+
+
+def shop_tasks(clones, repo="shop/shop"):
+    """A clone with two fixes in its history, and their tasks."""
+    folder, name = commit_all(write(clones / repo, SHOP)), repo.replace("/", "__")
+    capped = {"src/retry.py": RETRY.replace("2**attempt", "min(60, 2**attempt)"), "docs/retrying.md": "Capped.\n"}
+    rounded = {"src/cart.py": SHOP["src/cart.py"].replace("return sum", "return round_sum"), "src/money.py": "A = 1\n"}
+    return [
+        fix_row(folder, f"{name}-1", "Cap the retry delay\n\nThe backoff and jitter have no limit.", capped, repo),
+        fix_row(folder, f"{name}-2", "Round the cart's total price\n\nEach item has too many digits.", rounded, repo),
     ]
 
 

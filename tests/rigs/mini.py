@@ -25,11 +25,11 @@ def host_variables(server):
     }
 
 
-def run_mini(server, folder, *configs, flags=(), **variables):
+def run_mini(server, folder, *configs, flags=(), task="Cap the retry delay.", **variables):
     """The trajectory. The model's name is one that litellm has a price for."""
     output = folder.parent / "run.traj.json"
     arguments = [*(f"--config={config}" for config in configs), *flags, "--model=openai/gpt-4o", f"--output={output}"]
-    arguments += ["--task=Cap the retry delay.", "--yolo", "--exit-immediately"]
+    arguments += [f"--task={task}", "--yolo", "--exit-immediately"]
     result = run("mini", *arguments, cwd=folder, **host_variables(server), **variables)
     assert output.exists(), result.stdout + result.stderr
     return json.loads(output.read_text())

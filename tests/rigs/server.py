@@ -45,6 +45,10 @@ def answer(*lines, summary="Found it.", usage=USAGE):
     return say("\n".join([summary, "<final_answer>", *lines, "</final_answer>"]), usage)
 
 
+def submit_brief(**fields):
+    return calls(("submit_brief", {"file_map": [{"path": "src/retry.py", "role": "the delay"}], **fields}))
+
+
 def bash(command):
     return calls(("bash", {"command": command}))
 

@@ -1,0 +1,101 @@
+import json
+import math
+
+import pytest
+
+from fastcontext_eval.locate.scoring import ranking_measures
+from fastcontext_plugin.index.weights import load_weights
+
+from rigs import CITED, QUESTION, commit_all, fastcontext, git, write
+from rigs.harness import evaluate, fix_row, load, shop_tasks, write_rows
+from rigs.server import answer, by_turn, calls, error, say
+
+LOCATE = ["locate", "--bench=rows.jsonl", "--repos=clones", "--no-clone", "-o", "out"]
+READ = calls(("Read", {"path": "src/retry.py"}), ("Read", {"path": "src/cart.py"}))
+
+
+@pytest.fixture
+def rows(tmp_path):
+    tasks = shop_tasks(tmp_path / "clones")
+    write_rows(tmp_path / "rows.jsonl", tasks)
+    return tasks
+
+
+def means(*more):
+    result = evaluate(None, *LOCATE, "--json", *more)
+    assert result.returncode == 0, result.stderr
+    return {name: measure["mean"] for name, measure in json.loads(result.stdout)["measures"].items()}
+
+
+def test_ranking_measures_by_hand():
+    measures = ranking_measures(["x", "a", "y", "z", "w", "b"], ["a", "b"])
+    assert [measures[name] for name in ("hit@1", "hit@3", "acc@5", "acc@10")] == [0, 1, 0, 1]
+    assert measures["ndcg@10"] == pytest.approx((1 / math.log2(3) + 1 / math.log2(7)) / (1 + 1 / math.log2(3)))
+
+
+def test_the_embedded_engine_with_a_baseline_and_what_could_not_be_had(rows, tmp_path):
+    lost = [{"repo": "no/where"}, {"base_commit": "1" * 40}, {"patch": "--- a/a.md\n+++ b/a.md\n@@ -1 +1 @@\n-a\n+b\n"}]
+    write_rows(
+        tmp_path / "rows.jsonl", rows + [rows[0] | row | {"instance_id": f"lost-{n}"} for n, row in enumerate(lost)]
+    )
+    before = git(tmp_path / "clones/shop/shop", "status", "--branch", "--porcelain=v2")
+    result = evaluate(None, *LOCATE, "--brief")
+    summary = load(tmp_path / "out/summary.json")
+    assert [summary["measures"][name]["mean"] for name in ("hit@1", "file_recall", "brief_holds_all")] == [1, 1, 1]
+    assert (summary["tasks"], summary["bm25"]["hit@3"]["mean"], [*summary["languages"]]) == (2, 1, ["Python"])
+    assert all(text in result.stdout for text in ("Plain BM25", "function", "By language", "Tokens cited"))
+    assert all(text in result.stderr for text in ("lost-0", "no/where", "lacks the base commit", "no existing source"))
+    assert git(tmp_path / "clones/shop/shop", "status", "--branch", "--porcelain=v2") == before
+
+
+def test_a_models_citations_by_hand_and_it_sees_only_the_base_commit(rows, explorer):
+    server = explorer(by_turn(READ, answer(CITED, "src/cart.py:2-3")))
+    measures = means("--filter=.*-1")
+    # The hunk is lines 7-13 of retry.py, which touch two functions. Three of the five cited lines are in it.
+    assert [measures[f"file_{name}"] for name in ("precision", "recall")] == [1 / 2, 1]
+    assert [measures[f"function_{name}"] for name in ("precision", "recall")] == [1 / 2, 1 / 2]
+    assert [measures[f"line_{name}"] for name in ("precision", "recall", "f1")] == pytest.approx([3 / 5, 3 / 7, 1 / 2])
+    assert ("class_f1" in measures, measures["input_tokens"]) == (False, 200)
+    assert server.requests[0]["messages"][1]["content"] == f"<query>{rows[0]['problem_statement']}</query>"
+    assert "min(60" not in json.dumps(server.requests)
+
+
+def test_an_outage_stops_the_run_and_the_same_command_resumes(rows, explorer):
+    explorer(say("No idea."), say("No idea."), error(500, "down"), retries=0)
+    assert evaluate(None, *LOCATE).returncode == 3
+    server = explorer(by_turn(READ, answer(CITED, "src/cart.py:2-3")))
+    assert (means()["file_recall"], len(server.requests)) == (0.5, 2)
+    mixed = evaluate(None, *LOCATE, "--engine=embedded")
+    assert (mixed.returncode, "engine model, not embedded" in mixed.stderr) == (2, True)
+
+
+def test_questions_are_asked_of_their_root(rows, tmp_path):
+    question = {"instance_id": "q", "repo": "Shop/Shop", "revision": rows[0]["base_commit"], "query": QUESTION}
+    write_rows(tmp_path / "rows.jsonl", [question | {"root": "src", "relevant": [{"path": "src/retry.py"}]}])
+    assert means()["ndcg@10"] == 1
+    assert load(tmp_path / "out/cases/q.json")["answer"]["ranked_files"] == ["retry.py"]
+
+
+def test_fitting_learns_what_the_patches_teach_and_folds_leave_repositories_out(tmp_path):
+    """Here the file that matches less is always the one to change."""
+    rows = []
+    for repo in ("a/one", "b/two", "c/three"):
+        words = ["alpha", "beta", "gamma", "delta"]
+        code = {f"{word}.py": f"def {word}():\n    return '{word} {word}'\n" for word in words}
+        code |= {f"deep/er/m{n}.py": f"def run():\n    {word}()\n" for n, word in enumerate(words)}
+        folder = commit_all(write(tmp_path / "clones" / repo, code))
+        for n, word in enumerate(words):
+            change = {f"deep/er/m{n}.py": f"def run():\n    {word}(1)\n"}
+            rows.append(fix_row(folder, f"{repo[2:]}-{n}", f"{word} fails\n\nIt does.", change, repo))
+            git(folder, "commit", "--amend", "-qm", f"Pass one to {word} when it is called")
+    write_rows(tmp_path / "rows.jsonl", rows)
+    fitted = evaluate(None, "fit", "--repos=clones", "--bench=rows.jsonl", "--ablation")
+    assert ("15 queries from 3 repositories" in fitted.stdout, "without mentions" in fitted.stdout) == (True, True)
+    assert [len(load_weights(str(path)).fitted_on) for path in sorted(tmp_path.glob("fitted/*.json"))] == [2, 2, 2, 3]
+
+    assert (means("-o", "shipped")["hit@1"] < 0.5, means("--folds=fitted")["hit@1"]) == (True, 1)
+    assert load(tmp_path / "out/summary.json")["seen_in_fitting"] == 0
+    own = {"FASTCONTEXT_WEIGHTS": "fitted/weights.json"}
+    assert "fitted on the repositories of 12 tasks" in evaluate(None, *LOCATE, "-o", "seen", **own).stderr
+    asked = fastcontext("--repo=clones/a/one", "--json", "-q", "beta fails\n\nIt does.", **own)
+    assert json.loads(asked.stdout)["ranked_files"][0] == "deep/er/m1.py"
