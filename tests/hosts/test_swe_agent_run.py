@@ -12,8 +12,8 @@ from rigs import CHECKOUT, CITED, QUESTION, require, write
 from rigs.server import bash, by_turn, calls
 
 
-@pytest.mark.parametrize("command", ["run", "run-batch"])
-def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
+@pytest.mark.parametrize(("command", "brief"), [("run", []), ("run", ["--brief"]), ("run-batch", ["--brief"])])
+def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command, brief):
     host = serve(
         by_turn(
             calls(("fastcontext", {"query": f"{QUESTION} it's $HOME"})),
@@ -38,10 +38,9 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
     )
     arguments = {
         "run": "--env.deployment.type=local --env.repo.type=preexisting --env.repo.repo_name=shop"
-        " --problem_statement.text=Cap --problem_statement.id=task",
+        " --problem_statement.text=jitter --problem_statement.id=task",
         "run-batch": f"--instances.type=file --instances.path={tmp_path}/tasks.json --instances.deployment.type=local",
     }[command].split()
-    arguments += ["--brief"] * (command == "run-batch")
     arguments += ["--config", tmp_path / "own.yaml", f"--output_dir={tmp_path}/out", "--agent.model.name=openai/gpt-4o"]
 
     installed = Path(os.environ["FC_TEST_SWE_AGENT_BIN"])
@@ -63,7 +62,7 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
     sandbox += ["--bind", repo, "/shop", "--chdir", tmp_path, "sh", "-c", 'touch /root/.bashrc; exec "$@"', "sh"]
     variables = {"OPENAI_API_BASE": host.url, "OPENAI_API_KEY": "key", "PATH": f"{installed}:/usr/bin:/bin"}
     result = subprocess.run(
-        [*sandbox, installed / "fastcontext", "swe-agent", command, *arguments],
+        [*sandbox, installed / "fastcontext", "swe-agent", *brief, command, *arguments],
         env=os.environ | variables,
         capture_output=True,
         text=True,
@@ -72,7 +71,7 @@ def test_delegation_by_tool_call_and_from_bash(serve, repo, tmp_path, command):
 
     assert len(host.requests) == 6, result.stdout[-3000:] + result.stderr[-3000:]
     assert host.requests[0]["messages"][0]["content"].startswith("Be brief.\n\n## Finding code")
-    assert ('{"path": "src/retry.py"' in str(host.requests[0]["messages"][1])) == (command == "run-batch")
+    assert ('{"path": "src/retry.py"' in str(host.requests[0]["messages"][1])) == bool(brief)
     by_tool, piped, state, timed_out, _ = host.tool_results()
     assert f"/shop/{CITED}\n8|def compute_retry_delay" in by_tool
     assert "<final_answer>\n/shop/src/cart.py" in piped
