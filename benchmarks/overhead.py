@@ -2,7 +2,7 @@
 
     python benchmarks/overhead.py [REPOSITORY]
 
-With a git repository of 20 MB or more, it also times the embedded engine and, in Docker, the mirror and the mailbox.
+With a git repository of 20 MB or more, it also times the mirror and the mailbox in Docker.
 """
 
 import logging
@@ -86,15 +86,6 @@ def start_up(scratch):
     print(f"start to first request: {ours:.2f} s; import openai: {bare:.2f} s (target +0.3 s)")
 
 
-def embedded(repo, scratch):
-    def query(cache):
-        question = "where is the retry backoff computed?"
-        return seconds(lambda: fastcontext("-q", question, cwd=repo, FASTCONTEXT_CACHE_DIR=cache).check_returncode())
-
-    first, later = median(lambda: query(tempfile.mkdtemp(dir=scratch))), median(lambda: query(scratch / "warm"))
-    print(f"embedded engine: first query {first:.2f} s, later ones {later:.2f} s")
-
-
 def sandbox(repo, scratch):
     from fastcontext_plugin.hosts.mirror import Mirror
     from fastcontext_plugin.hosts.shell import Shell
@@ -138,5 +129,4 @@ if __name__ == "__main__":
         for benchmark in (parallel_searches, big_file, start_up):
             benchmark(Path(folder))
         for repository in sys.argv[1:2]:
-            embedded(Path(repository), Path(folder))
             sandbox(Path(repository), Path(folder))

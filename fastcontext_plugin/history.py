@@ -25,6 +25,10 @@ class Commit:
     heading: str  # short id, date and subject
     files: list[str]
 
+    @property
+    def subject(self) -> str:
+        return self.heading.split(" ", 2)[-1]
+
 
 def read_log(run_git: RunGit, path: str, count: int, timeout: float) -> list[Commit]:
     """The latest commits that changed a file or folder, newest first."""

@@ -64,6 +64,10 @@ class Workspace:
                 folders.add(path)
         return folders
 
+    def head(self) -> str:
+        """The checked-out commit's id, or nothing."""
+        return self._run_git(["rev-parse", "--verify", "--quiet", "HEAD"], 10).strip()
+
     def log(self, path: str, count: int, timeout: float) -> list[Commit]:
         """The latest commits that changed a path. They name only files that may be read."""
         commits = read_log(self._run_git, path, count, timeout)

@@ -16,8 +16,7 @@ _MOST_TESTS = 3
 _ENTRY_POINTS_IN_TARGET = 4
 _MOST_SYMBOLS = 12
 _MOST_GOTCHAS = 6
-_COMMITS_READ = 200
-_HISTORY_SECONDS = 1.0
+_RECENT_COMMITS = 200
 
 
 def embedded_brief(findings: Findings, citations: list[Citation]) -> Brief:
@@ -29,7 +28,7 @@ def embedded_brief(findings: Findings, citations: list[Citation]) -> Brief:
     names = [symbol.name.rpartition(".")[2] for symbol in entries[target]]
     tests = [target] if kind_of(target) is Kind.TEST and not may_be_source(target) else []
     tests = tests or tests_of(target, names, findings.search)[:_MOST_TESTS]
-    companions = gotchas.companions(target, workspace.log("", _COMMITS_READ, _HISTORY_SECONDS))
+    companions = gotchas.companions(target, findings.search.index.commits[:_RECENT_COMMITS])
 
     others = [path for path, chance in findings.chances.items() if chance >= _LEAST_CHANCE][:_MOST_SOURCE_FILES]
     likely = [*cited, *(path for path in others if findings.chances[path] >= _LIKELY)]

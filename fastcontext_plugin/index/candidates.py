@@ -1,14 +1,17 @@
 """The first, cheap ranking: a fusion of BM25 scores over all files."""
 
 from collections import defaultdict
+from functools import cache, partial
 from itertools import islice
 
+from fastcontext_plugin.index.documents import read_text
 from fastcontext_plugin.index.kinds import Kind, is_source, kind_of, subject_of
 from fastcontext_plugin.index.mentions import Mention, find_mentions
 from fastcontext_plugin.index.question import Question, read_question
 from fastcontext_plugin.index.store import Index
 from fastcontext_plugin.index.tables import Scores, best_of, shares
 from fastcontext_plugin.index.terms import whole_name
+from fastcontext_plugin.workspace import Workspace
 
 _CANDIDATES = 60
 _PRIOR = {Kind.SOURCE: 1.0, Kind.TEST: 0.3, Kind.DOCS: 0.5, Kind.CONFIG: 0.6, Kind.EXTRA: 0.6}
@@ -19,8 +22,10 @@ _PRIOR_WHEN_WANTED = {Kind.TEST: 2.0, Kind.DOCS: 2.0, Kind.CONFIG: 1.3, Kind.EXT
 class Search:
     """One query against one index, up to the choice of the source files that the learned ranker will see."""
 
-    def __init__(self, query: str, index: Index, sizes: dict[str, int]):
-        self.index, self.sizes = index, sizes
+    def __init__(self, query: str, index: Index, workspace: Workspace):
+        self.index = index
+        self.sizes = sizes = {path: status.st_size for path, status in workspace.files.items()}
+        self.text = cache(partial(read_text, workspace))
         self.question = read_question(query)
         self.mentions = find_mentions(self.question.text, index.numbers)
         self.fused = _fuse(self.question, self.mentions, index)

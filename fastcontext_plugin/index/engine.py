@@ -9,7 +9,6 @@ from fastcontext_plugin.citations import MAX_SUMMARY_WORDS, Citation, merge, one
 from fastcontext_plugin.index.cache import locked_entry
 from fastcontext_plugin.index.candidates import Search
 from fastcontext_plugin.index.definitions import Symbol
-from fastcontext_plugin.index.documents import read_text
 from fastcontext_plugin.index.ranking import rank_files, worth_citing
 from fastcontext_plugin.index.span_ranking import ParsedFile
 from fastcontext_plugin.index.spans import Span
@@ -37,7 +36,7 @@ class Findings:
 
     def file(self, path: str) -> ParsedFile:
         if path not in self._parsed:
-            self._parsed[path] = ParsedFile(path, read_text(self.workspace, path), self.search)
+            self._parsed[path] = ParsedFile(path, self.search.text(path), self.search)
         return self._parsed[path]
 
     def symbols(self, path: str) -> list[Symbol]:
@@ -58,15 +57,14 @@ def find(
 
 
 def start_search(query: str, workspace: Workspace, cache: Path, progress: Progress | None = None) -> Search:
-    sizes = {path: status.st_size for path, status in workspace.files.items()}
-    workspace.warn_oversized([path for path, size in sizes.items() if size > MAX_FILE_BYTES])
+    workspace.warn_oversized([path for path, status in workspace.files.items() if status.st_size > MAX_FILE_BYTES])
     try:
         index = _current_index(workspace, cache, progress)
     except (OSError, ValueError) as error:  # tantivy reports a full or read-only disk as ValueError
         workspace.warnings.append(f"Can't keep the index in {cache} ({error}). Set FASTCONTEXT_CACHE_DIR to keep it.")
         with tempfile.TemporaryDirectory(prefix="fastcontext-") as scratch:
             index = _current_index(workspace, Path(scratch), progress)
-    return Search(query, index, sizes)
+    return Search(query, index, workspace)
 
 
 def _current_index(workspace: Workspace, cache: Path, progress: Progress | None) -> Index:

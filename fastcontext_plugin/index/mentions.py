@@ -22,7 +22,6 @@ class Mention:
 
     as_file: float = 0.0
     as_module: float = 0.0
-    count: int = 0
     folders: int = 0  # how many of its folders were written too
     lines: list[int] = field(default_factory=list)
     depth: float = 0.0  # 1 for the frame where a traceback's fault arose, less for its callers
@@ -34,7 +33,7 @@ def find_mentions(text: str, paths: Iterable[str]) -> dict[str, Mention]:
     by_last_step = defaultdict(list)
     for path in paths if places else ():
         name = path.rpartition("/")[2].partition(".")[0]
-        if name in _STANDS_FOR_FOLDER or _plain(name) in written:
+        if name in _STANDS_FOR_FOLDER or plain(name) in written:
             *steps, suffix = _steps(path) if "." in path.rpartition("/")[2] else [*_steps(path), ""]
             by_last_step[steps[-1]].append((path, steps, suffix))
             if steps[-1] in ("init", "index", "mod") and len(steps) > 1:
@@ -52,7 +51,6 @@ def find_mentions(text: str, paths: Iterable[str]) -> dict[str, Mention]:
         meant = sorted({path for *fit, path in fits if fit == [is_file, length]}) if is_file or length > 1 else []
         for path in meant:
             mention = mentions[path]
-            mention.count += 1
             mention.folders = max(mention.folders, length - 1)
             if is_file:
                 mention.as_file = max(mention.as_file, 1 / len(meant))
@@ -67,9 +65,9 @@ def find_mentions(text: str, paths: Iterable[str]) -> dict[str, Mention]:
 
 
 def _steps(written: str) -> list[str]:
-    return [_plain(step) for step in _SEPARATOR.split(written)]
+    return [plain(step) for step in _SEPARATOR.split(written)]
 
 
-def _plain(step: str) -> str:
+def plain(step: str) -> str:
     """The module `Style::RedundantReturn` lives in `style/redundant_return.rb`."""
     return step.lower().replace("_", "").replace("-", "")

@@ -19,24 +19,27 @@ def rank_files(search: Search, weights: Weights) -> Scores:
     chances: Scores = {}
     if search.candidates:
         features = file_features(search)
-        found = weights.chance.chances(chance_features(weights.files.scores(features), features))
-        chances = dict(zip(search.candidates, found, strict=True))
+        scores = weights.files.scores(features)
+        found = weights.chance.chances(chance_features(scores, features))
+        order = sorted(range(len(scores)), key=lambda at: -scores[at])
+        falling = accumulate((found[at] for at in order), min)  # so that the chances keep the scores' order
+        chances = dict(zip((search.candidates[at] for at in order), falling, strict=True))
     chances |= _others(search, max(chances.values(), default=0.0))
     return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
 
 def chance_features(scores: Sequence[float], features: Columns) -> Columns:
-    """Apart from a file's own share they describe the query, so the chances keep the order of the scores."""
     best = max(scores)
     scale = best + math.log(sum(math.exp(score - best) for score in scores))
     logs = [score - scale for score in scores]
-    leader = list(scores).index(best)
+    ranks = {score: rank for rank, score in reversed([*enumerate(sorted(scores, reverse=True), 1)])}
     whole = {
         "best_share": math.exp(best - scale),
         "entropy": -sum(math.exp(log) * log for log in logs),
-        **{name: features[name][leader] for name in ("query.is_request", "query.length", "query.files")},
+        **{name: values[0] for name, values in features.items() if name.startswith("query.")},
     }
     columns = {name: [value] * len(logs) for name, value in whole.items()}
+    columns["log_rank"] = [math.log(ranks[score]) for score in scores]
     return columns | {"log_share": logs, "share": [math.exp(log) for log in logs]}
 
 

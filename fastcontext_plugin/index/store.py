@@ -10,6 +10,7 @@ from pathlib import Path
 
 import tantivy
 
+from fastcontext_plugin.history import Commit
 from fastcontext_plugin.index.documents import documents_of, read_text
 from fastcontext_plugin.index.tables import Table, View
 from fastcontext_plugin.listing import MAX_FILE_BYTES
@@ -17,11 +18,14 @@ from fastcontext_plugin.workspace import Workspace
 
 Progress = Callable[[int, int], None]
 
-_VERSION = f"2 {tantivy.tantivy.__version__}"  # raise it when terms or fields change
+_VERSION = f"3 {tantivy.tantivy.__version__}"  # raise it when terms or fields change
 # An edit within one tick of the file system's clock leaves the times as they were, so a young stamp proves nothing.
 _COARSEST_TICK_NS = 2_000_000_000
 # Replaced text goes on counting in tantivy's word statistics. Past this share of the whole, the index is made anew.
 _MOST_REPLACED = 0.5
+_COMMITS_READ = 1000
+_LARGEST_TELLING_COMMIT = 30
+_HISTORY_SECONDS = 10
 _FILE_FIELDS = dict.fromkeys(("path", "body", "names", "defines", "types"), "freq")
 _PART_FIELDS = {"body": "position", "names": "freq"}
 
@@ -31,10 +35,11 @@ class Index:
     files: View
     parts: View
     numbers: dict[str, int]  # of the files that have text
+    commits: list[Commit]  # the latest first
 
     def narrowed(self, paths: list[str]) -> "Index":
         numbers = [self.numbers[path] for path in paths if path in self.numbers]
-        return Index(self.files.narrowed(numbers), self.parts.narrowed(numbers), self.numbers)
+        return Index(self.files.narrowed(numbers), self.parts.narrowed(numbers), self.numbers, self.commits)
 
 
 @dataclass
@@ -42,6 +47,8 @@ class _Manifest:
     files: dict[str, tuple[str, int, int, int]] = field(default_factory=dict)  # stamp, length, checksum, number
     last_number: int = 0
     replaced_length: int = 0
+    head: str = ""
+    log: list[tuple[str, list[str]]] = field(default_factory=list)
 
 
 def open_index(folder: Path, workspace: Workspace, progress: Progress | None = None) -> Index:
@@ -52,13 +59,13 @@ def open_index(folder: Path, workspace: Workspace, progress: Progress | None = N
         shutil.rmtree(data, ignore_errors=True)
         manifest = _Manifest()
     files, parts = Table(data / "files", _FILE_FIELDS), Table(data / "parts", _PART_FIELDS)
-    if _update(manifest, files, parts, workspace, progress):
+    if _update(manifest, files, parts, workspace, progress) | _update_log(manifest, workspace):
         files.commit()
         parts.commit()
         _write_manifest(manifest_file, data, manifest)
     numbers = {path: number for path, (_, length, _, number) in manifest.files.items() if length}
     paths = {number: path for path, number in numbers.items()}
-    return Index(files.view(paths), parts.view(paths), numbers)
+    return Index(files.view(paths), parts.view(paths), numbers, [Commit(*each) for each in manifest.log])
 
 
 def _update(manifest: _Manifest, files: Table, parts: Table, workspace: Workspace, progress: Progress | None) -> bool:
@@ -94,6 +101,15 @@ def _update(manifest: _Manifest, files: Table, parts: Table, workspace: Workspac
         if progress:
             progress(done, len(suspects))
     return bool(gone or suspects)
+
+
+def _update_log(manifest: _Manifest, workspace: Workspace) -> bool:
+    if (head := workspace.head()) == manifest.head:
+        return False
+    commits = workspace.log("", _COMMITS_READ, _HISTORY_SECONDS)
+    manifest.head = head
+    manifest.log = [(each.heading, each.files) for each in commits if len(each.files) <= _LARGEST_TELLING_COMMIT]
+    return True
 
 
 def _stamps(workspace: Workspace) -> dict[str, str]:

@@ -30,7 +30,7 @@ def commit_cases(repository: str, clone: Path, count: int) -> list[Case]:
         commit, _, rest = entry.partition("\x02")
         message, _, names = rest.rpartition("\x02")
         message = _TRAILER.sub("", message).strip()
-        files = [path for path in names.split("\n") if is_source(path) and kind_of(path) is not Kind.TEST]
+        files = [path for path in names.split("\n") if is_source(path) and kind_of(path) is Kind.SOURCE]
         telling = len(message.split()) >= _FEWEST_WORDS and not _CHORE.search(message.partition("\n")[0])
         if telling and 1 <= len(files) <= _MOST_FILES and present.issuperset(files):
             cases.append(Case(commit, repository, base, message, files))

@@ -15,7 +15,9 @@ COMMITS = "commits"
 FOLDS = 5
 _FILE_UNITS = 16
 _SPAN_UNITS = 8
-_COMMIT_WEIGHT = 0.5
+_CHANCE_UNITS = 8
+_COMMIT_WEIGHT = 0.25
+_ONE_IN_WITHOUT_HISTORY = 4  # so that the weights also suit a shallow clone or a plain folder
 _CASES_AT_FULL_WEIGHT = 20  # a repository with more shares this much weight among them
 
 
@@ -43,6 +45,8 @@ def fit_weights(examples: list[Example]) -> Weights:
 def fit_files(examples: list[Example], features: list[str], units: int = _FILE_UNITS) -> Network:
     pairs = zip(examples, _shares(examples), strict=True)
     groups = [example.files.group(features, share) for example, share in pairs if example.files.right.any()]
+    for group in groups[::_ONE_IN_WITHOUT_HISTORY]:
+        group.rows[:, [name.startswith("history.") for name in features]] = 0
     if not groups:
         raise UsageError("No query has a right file among its candidates, so there is nothing to learn from.")
     return fit_network(features, groups, as_choice, units)
@@ -57,7 +61,7 @@ def _fit_chance(examples: list[Example], shares: list[float], files: Network) ->
             columns = chance_features(scores_of(files, example.files.rows).tolist(), features)
             groups.append(Group(np.array([*columns.values()], np.float32).T, example.files.right, share))
             names = [*columns]
-    return fit_network(names, groups, each_alone, 0)
+    return fit_network(names, groups, each_alone, _CHANCE_UNITS)
 
 
 def _shares(examples: list[Example]) -> list[float]:

@@ -4,7 +4,7 @@ A feature is named `group.name`, and the ablation leaves out one group at a time
 """
 
 from fastcontext_plugin.index.candidates import Search
-from fastcontext_plugin.index.features import matches, neighbours, paths
+from fastcontext_plugin.index.features import matches, names, neighbours, past, paths
 from fastcontext_plugin.index.weights import Columns
 
 _GROUPS = {
@@ -12,10 +12,11 @@ _GROUPS = {
     "parts": matches.parts,
     "phrases": matches.phrases,
     "definitions": matches.definitions,
-    "name": paths.name,
+    "name": names.name,
     "mentions": paths.mentions,
     "shape": paths.shape,
     "neighbours": neighbours.neighbours,
+    "history": past.history,
     "query": paths.query,
 }
 

@@ -16,24 +16,21 @@ def words(search: Search) -> Iterator[tuple[str, Scores]]:
     rare = _by_rarity(question.terms, search)
     telling = {term: question.terms[term] for term in sorted(rare, key=lambda term: -rare[term])[:_TELLING_TERMS]}
     yield "fused", shares({path: search.fused[path] for path in search.candidates})
-    for name, terms in {
-        "all": question.terms,
-        "title": question.title_terms,
-        "prose": question.prose_terms,
-        "marked": question.marked_terms,
-        "telling": telling,
-        "joined": question.joined_terms,
-        "compound": _compounds(search),
-        "early": question.early_terms,
-    }.items():
-        for field in ("body", "names", "path"):
+    for name, terms, fields in (
+        ("all", question.terms, "body path"),
+        ("title", question.title_terms, "body path"),
+        ("prose", question.prose_terms, "body path"),
+        ("marked", question.marked_terms, "body path"),
+        ("telling", telling, "body names path"),
+        ("joined", question.joined_terms, "body names path"),
+        ("compound", _compounds(search), "body path"),
+        ("early", question.early_terms, "body path"),
+    ):
+        for field in fields.split():
             yield f"{name}_{field}", shares(best_of(files.bm25(field, terms)))
-    title = _by_rarity(question.title_terms, search)
     yield "all_cover", shares(best_of(files.present("body", rare)))
-    yield "title_cover", shares(best_of(files.present("body", title)))
-    yield "title_names_cover", shares(best_of(files.present("names", title)))
+    yield "title_names_cover", shares(best_of(files.present("names", _by_rarity(question.title_terms, search))))
     yield "own_compounds", _sole_holders("body", _compounds(search), search)
-    yield "own_terms", _sole_holders("body", question.terms, search)
 
 
 def parts(search: Search) -> Iterator[tuple[str, Scores]]:
@@ -48,9 +45,10 @@ def parts(search: Search) -> Iterator[tuple[str, Scores]]:
     }.items():
         hits = parts.bm25("body", terms, 300)
         yield f"{name}_best", shares(best_of(hits))
-        yield f"{name}_votes", shares(_totals([(path, 1 / rank) for rank, (path, _) in enumerate(hits[:100], 3)]))
-        yield f"{name}_names", shares(best_of(parts.bm25("names", terms, 300)))
-    yield "title_cover", shares(best_of(parts.present("body", _by_rarity(question.title_terms, search), 300)))
+        if name in ("title", "prose", "early"):
+            yield f"{name}_votes", _votes(hits[:100])
+        if name != "title":
+            yield f"{name}_names", shares(best_of(parts.bm25("names", terms, 300)))
 
 
 def phrases(search: Search) -> Iterator[tuple[str, Scores]]:
@@ -60,17 +58,16 @@ def phrases(search: Search) -> Iterator[tuple[str, Scores]]:
         ("title", question.title_pairs, 1),
         ("runs", question.runs, 0),
     ):
-        hits = search.near.parts.phrases(runs, slop, 100)
-        yield f"{name}_best", shares(best_of(hits))
-        yield f"{name}_sum", shares(_totals(hits))
+        yield f"{name}_best", shares(best_of(search.near.parts.phrases(runs, slop, 100)))
 
 
 def definitions(search: Search) -> Iterator[tuple[str, Scores]]:
     question = search.question
     yield "joined", _sole_holders("names", question.joined_terms, search)
-    for name, names in {"all": question.names, "marked": question.marked_names, "title": question.title_names}.items():
-        for field in ("defines", "types"):
-            yield f"{name}_{field}", _sole_holders(field, names, search)
+    yield "all_defines", _sole_holders("defines", question.names, search)
+    yield "marked_defines", _sole_holders("defines", question.marked_names, search)
+    yield "marked_types", _sole_holders("types", question.marked_names, search)
+    yield "title_types", _sole_holders("types", question.title_names, search)
 
 
 def _compounds(search: Search) -> Terms:
@@ -89,8 +86,8 @@ def _sole_holders(field: str, terms: Terms, search: Search) -> Scores:
     return shares(best_of(files.present(field, each)), at_least=1.0)
 
 
-def _totals(hits: list[tuple[str, float]]) -> Scores:
-    totals: Scores = defaultdict(float)
-    for path, score in hits:
-        totals[path] += score
-    return totals
+def _votes(hits: list[tuple[str, float]]) -> Scores:
+    votes: Scores = defaultdict(float)
+    for rank, (path, _) in enumerate(hits, 3):
+        votes[path] += 1 / rank
+    return shares(votes)

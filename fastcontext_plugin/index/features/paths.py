@@ -7,34 +7,10 @@ from collections.abc import Iterator
 
 from fastcontext_plugin.index.candidates import Search
 from fastcontext_plugin.index.kinds import Kind, kind_of, subject_of
-from fastcontext_plugin.index.question import Terms
 from fastcontext_plugin.index.tables import Scores, best_of, shares
-from fastcontext_plugin.index.terms import split, stem, whole_name, words
+from fastcontext_plugin.index.terms import split
 
-_GENERATED = [tuple(split(text).split()) for text in ("code generated", "auto generated", "automatically generated")]
 _CONTROL_FLOW = dict.fromkeys(split("return else").split(), 1.0)
-
-
-def name(search: Search) -> Iterator[tuple[str, Scores]]:
-    """Whether the query says the file's name, or its folder's."""
-    question, files, subjects = search.question, search.index.files, search.subjects
-
-    def cover(text: str, terms: Terms) -> float:
-        rarities = {term: files.rarity(term, "path") for term in map(stem, words(text))}
-        return sum(rarity for term, rarity in rarities.items() if term in terms) / (sum(rarities.values()) or 1)
-
-    for label, terms in {"all": question.terms, "title": question.title_terms}.items():
-        yield f"{label}_cover", {path: cover(subject_of(path), terms) for path in subjects}
-        yield f"{label}_folder", {path: cover(posixpath.basename(posixpath.dirname(path)), terms) for path in subjects}
-    said = {path: max(question.terms.get(s, 0), question.joined_terms.get(s, 0)) for path, s in subjects.items()}
-    in_title = {path: s in question.title_terms or s in question.joined_title for path, s in subjects.items()}
-    yield "said", {path: said[path] / 3 for path in subjects}
-    yield "said_rarely", shares({path: said[path] * files.rarity(s) for path, s in subjects.items()})
-    yield "in_title", {path: float(in_title[path]) for path in subjects}
-    yield "in_title_rarely", shares({path: in_title[path] * files.rarity(s) for path, s in subjects.items()})
-    yield "marked", {path: question.marked_terms.get(s, 0) / 3 for path, s in subjects.items()}
-    first = whole_name("".join(words(question.title)[:1]))
-    yield "first_word", {path: first in map(stem, words(subject_of(path))) for path in subjects}
 
 
 def mentions(search: Search) -> Iterator[tuple[str, Scores]]:
@@ -43,7 +19,6 @@ def mentions(search: Search) -> Iterator[tuple[str, Scores]]:
     yield "file", {path: mention.as_file for path, mention in found.items()}
     yield "only_file", {path: mention.as_file / files for path, mention in found.items()}
     yield "module", {path: mention.as_module for path, mention in found.items()}
-    yield "count", {path: math.log1p(mention.count) / 2 for path, mention in found.items()}
     yield "folders", {path: min(3, mention.folders) / 3 for path, mention in found.items()}
     yield "line", {path: bool(mention.lines) for path, mention in found.items()}
     yield "frame", {path: mention.depth for path, mention in found.items()}
@@ -67,12 +42,12 @@ def shape(search: Search) -> Iterator[tuple[str, Scores]]:
     yield "among_tests", {path: kind_of(path) is Kind.TEST for path in paths}
     yield "aside", {path: kind_of(path) not in (Kind.TEST, Kind.SOURCE) for path in paths}
     yield "header", {path: path.endswith((".h", ".d.ts", ".pyi", ".pxd")) for path in paths}
+    yield "declarations", {path: path.endswith((".d.ts", ".pyi")) for path in paths}
     yield "folder_index", {path: subject_of(path) != posixpath.basename(path).partition(".")[0] for path in paths}
     yield "main_language", {path: suffixes[path.rpartition(".")[2]] for path in paths}
     yield "main_folder", {path: tops[_top_folder(path)] for path in paths}
     yield "siblings", {path: math.log1p(folders[path.rpartition("/")[0]]) / 5 for path in paths}
     yield "seldom_named", {path: search.index.files.rarity(subject) / 5 for path, subject in search.subjects.items()}
-    yield "generated", {path: 1.0 for path, _ in search.near.parts.phrases(_GENERATED, 0)}
     yield "logic", shares(best_of(search.near.files.bm25("body", _CONTROL_FLOW)))
 
 
@@ -82,7 +57,7 @@ def query(search: Search) -> Iterator[tuple[str, Scores]]:
     for label, value in {
         "length": math.log1p(len(question.terms)) / 5,
         "is_request": question.is_request,
-        "one_word": len(question.title.split()) == 1,
+        "is_report": "```" in question.text or "http" in question.text,  # by a user, who may not know the code
         "files": math.log(len(search.code)) / 8,
     }.items():
         yield label, dict.fromkeys(search.candidates, value)
