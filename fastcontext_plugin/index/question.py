@@ -68,6 +68,12 @@ class Question:
     title_pairs: list[tuple[str, ...]]
     runs: list[tuple[str, ...]]  # four terms in a row, which find quoted messages and code
 
+    @property
+    def is_lookup(self) -> bool:
+        """Whether it says one name and nothing else, as "where is parse_args defined?" does."""
+        names = [*self.marked_names]
+        return self.wants_definition and len(names) == 1 and self.terms.keys() <= set(split(names[0]).split())
+
 
 def read_question(query: str) -> Question:
     text = _LONG_WORD.sub(" ", unicodedata.normalize("NFKC", query)).replace("\r\n", "\n").strip()

@@ -10,6 +10,7 @@ from fastcontext_plugin.index.kinds import is_source, kind_of
 from fastcontext_plugin.index.tables import Scores
 from fastcontext_plugin.index.weights import Columns, Weights
 
+_LOOKUP_BONUS = 6.0
 _MOST_OTHERS = 20
 _SUREST_OTHER = 0.6
 
@@ -20,6 +21,9 @@ def rank_files(search: Search, weights: Weights) -> Scores:
     if search.candidates:
         features = file_features(search)
         scores = weights.files.scores(features)
+        if search.question.is_lookup:  # patches teach nothing about this
+            defining = features["definitions.marked_defines"]
+            scores = [score + _LOOKUP_BONUS * share for score, share in zip(scores, defining, strict=True)]
         found = weights.chance.chances(chance_features(scores, features))
         order = sorted(range(len(scores)), key=lambda at: -scores[at])
         falling = accumulate((found[at] for at in order), min)  # so that the chances keep the scores' order

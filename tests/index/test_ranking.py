@@ -11,7 +11,7 @@ from fastcontext_plugin.index.question import read_question
 from fastcontext_plugin.index.ranking import worth_citing
 from fastcontext_plugin.index.weights import SHIPPED, load_weights
 
-from rigs import CITED, QUESTION, RETRY, fastcontext, write
+from rigs import CITED, QUESTION, RETRY, commit_all, fastcontext, git, write
 from rigs.server import answer, by_turn, calls
 
 PATHS = [
@@ -55,6 +55,16 @@ def test_a_stack_frame_decides_between_equal_files(tmp_path):
     root = write(tmp_path / "r", {f"{folder}/retry.py": RETRY for folder in ("db", "net", "ui")})
     issue = 'Retrying crashes\n\nTraceback (most recent call last):\n  File "/opt/net/retry.py", line 10, in <module>\n'
     assert str(explore(issue, root).citations[0]) == "net/retry.py:8-10"
+
+
+def test_commits_like_the_query_decide_between_equal_files_but_only_earlier_ones(tmp_path):
+    root = commit_all(write(tmp_path / "r", {f"{folder}/retry.py": RETRY for folder in ("db", "net", "ui")}))
+    issue = "Retry delay overflows on reconnect\n\nIt gets huge."
+    before = explore(issue, root).ranked_files
+    git(write(root, {"ui/retry.py": f"{RETRY}\n"}), "commit", "-am", "Stop an overflow on reconnect")
+    assert (before[0], explore(issue, root).ranked_files[0]) == ("db/retry.py", "ui/retry.py")
+    git(root, "checkout", "-q", "HEAD~1")
+    assert explore(issue, root).ranked_files == before
 
 
 @pytest.mark.parametrize(
