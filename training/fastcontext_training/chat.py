@@ -25,7 +25,7 @@ _PROBE: list[Message] = [
 
 def for_template(message: Message) -> Message:
     """Templates take a call's arguments as an object, where servers send JSON text."""
-    plain = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
+    plain: Message = {key: message[key] for key in ("role", "content", "tool_call_id") if key in message}
     for call in message.get("tool_calls") or []:
         arguments = call["function"]["arguments"]
         function = {**call["function"], "arguments": json.loads(arguments) if isinstance(arguments, str) else arguments}

@@ -53,7 +53,7 @@ def build(benchmark: Benchmark, plan: Plan, clones: Clones, folder: Path, worker
         stored = explorer.explorations.get(case.id)
         if not stored and case.id not in saved:
             continue
-        explorations = saved.get(case.id) or [*filter(None, [stored and stored["records"]])]
+        explorations = saved.get(case.id, [stored["records"]] if stored and stored["records"] else [])
         query = (explorer.queries.get(case.id) or explorations[0][0])["query"]
         split, origin = _SPLITS[case.repository.lower() in held_out], {"instance_id": case.id, "repo": case.repository}
         task = {**origin, "base_commit": case.commit, "problem_statement": query, "patch": case.patch}
