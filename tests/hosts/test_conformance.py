@@ -64,7 +64,7 @@ def agent(stock):
         (ASK, [f"<final_answer>\nROOT/{CITED} (compute_retry_delay)\n</final_answer>\n"], [QUESTION]),
         (f"cd src && {ASK} | head -2 | sed 's/^/> /'", [f"> ROOT/{CITED}"], [QUESTION]),
         (f"fastcontext -q {shlex.quote(AWKWARD)}", [CITED], [AWKWARD]),
-        ('Q="cart total"; fastcontext -q "$Q price"', [CART], ["cart total price"]),
+        ('Q="cart total"; fastcontext -q "$Q price"', ["src/cart.py:2-3"], ["cart total price"]),
         (f'found=$({ASK}); echo "[$found]"', ["[<final_answer>", "</final_answer>]"], [QUESTION]),
         (f"{ASK}; fastcontext -q cart", [CITED, CART], [QUESTION, "cart"]),
         ('for q in jitter cart; do fastcontext -q "$q"; done', [CITED, CART], ["jitter", "cart"]),
@@ -106,7 +106,7 @@ def test_other_lines_pass_untouched(agent, stock, monkeypatch):
 def test_citations_follow_edits_new_files_and_deletions(agent, config):
     def cited(before):
         output = agent.output(f"{before}; fastcontext -q zebra --json 2>/dev/null")
-        return [(c["path"], c["start"]) for c in json.loads(output)["citations"]]
+        return sorted((c["path"], c["start"]) for c in json.loads(output)["citations"])
 
     name = "scratch/it's -né w.py"
     assert cited("mkdir scratch") == []

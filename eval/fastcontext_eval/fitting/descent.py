@@ -51,7 +51,7 @@ def fit_network(
     outer = generator.normal(0, 0.1, units).astype(np.float32)
     moments = [[np.zeros_like(each), np.zeros_like(each)] for each in (inner, outer)]
     shares = np.array([group.weight for group in groups])
-    batches = generator.choice(len(groups), (_STEPS, _GROUPS_PER_STEP), p=shares / shares.sum())
+    batches = generator.choice(len(groups), (_STEPS, min(_GROUPS_PER_STEP, len(groups))), p=shares / shares.sum())
     for step, batch in enumerate(batches, 1):
         rows = np.concatenate([scaled[at] for at in batch])
         sums = rows @ inner
