@@ -1,34 +1,34 @@
 """The test files that exercise a source file."""
 
 import posixpath
+from collections import Counter
 
 from fastcontext_plugin.index.candidates import Search
 from fastcontext_plugin.index.kinds import is_test_case, language_of, shared_start, subject_of
-from fastcontext_plugin.index.tables import best_of
+from fastcontext_plugin.index.tables import best_of, shares
 from fastcontext_plugin.index.terms import whole_name
 
+_QUERY_WEIGHT = 2.5
 _KIN = {"TypeScript": "JavaScript", "C++": "C", "Kotlin": "Java"}
 
 
 def tests_of(target: str, names: list[str], search: Search) -> list[str]:
-    """Best first: those named after the file, then those that match the query and use its `names`."""
-    family, subject = _family(target), whole_name(subject_of(target))
+    """Those that are named after the file, use its `names` or changed with it, best first."""
+    family, subject = _family(target), subject_of(target)
     tests = [path for path in search.sizes if is_test_case(path) and _family(path) == family]
     if target.endswith(".go"):  # only its own package's tests can reach all of it
         tests = [path for path in tests if posixpath.dirname(path) == posixpath.dirname(target)]
     if not tests:
         return []
-    used = {whole_name(name): 1.0 for name in [*names, subject]}
-    uses = best_of(search.index.narrowed(tests).files.bm25("body", used))
-    most_uses = max(uses.values(), default=1.0)
-    best_match = max((search.fused.get(path, 0.0) for path in tests), default=0.0) or 1.0
+    uses = shares(best_of(search.index.narrowed(tests).files.bm25("body", Counter(map(whole_name, [*names, subject])))))
+    matches = shares({path: search.fused.get(path, 0.0) for path in tests})
+    together = Counter(path for commit in search.index.commits if target in commit.files for path in commit.files)
+    history = shares({path: together[path] ** 0.5 for path in tests})
 
     def score(path: str) -> float:
-        is_namesake = whole_name(subject_of(path)) == subject
-        if not is_namesake and path not in uses:
-            return 0.0
-        evidence = uses.get(path, 0.0) / most_uses + search.fused.get(path, 0.0) / best_match
-        return 1.2 * is_namesake + evidence + _nearness(path, target)
+        is_namesake = whole_name(subject_of(path).removeprefix("spec_")) == whole_name(subject)
+        link = is_namesake + uses.get(path, 0.0) + history[path]
+        return link and link + _QUERY_WEIGHT * matches[path] + _nearness(path, target)
 
     return [path for worth, path in sorted((-score(path), path) for path in tests) if worth < 0]
 

@@ -41,9 +41,9 @@ _TEST_NAME = re.compile(
     r"(?i:(?:^|/)(?:test_[^/]*|conftest\.py|tests\.\w+)$|[._-](?:tests?|spec)\.\w+$)|[a-z0-9]Tests?\.\w+$"
 )
 _TEST_AFFIX = re.compile(r"^test_|[_-](?:tests?|spec)$|(?<=[a-z0-9])Tests?$")
-_TEST_BY_PLACE = re.compile(r"(?:^|/)(?:tests?|__tests__)/.*\.(?:rs|[cm]?[jt]sx?|c|cc|cpp)$")
+_TEST_BY_PLACE = re.compile(r"(?:^|/)(?:tests?|__tests__)/(?:.*\.(?:rs|[cm]?[jt]sx?|c|cc|cpp)|spec_\w+\.rb)$")
 _TEST_HELPER = re.compile(
-    r"(?:^|/)(?:conftest\.py$|mod\.rs$|(?:fixtures?|testdata|_*mocks?_*|_?utils?|helpers?|common)[/.])"
+    r"(?:^|/)(?:conftest\.py$|mod\.rs$|(?:test|spec)_helper\.|(?:fixtures?|testdata|_*mocks?_*|_?utils?|helpers?|common)[/.])"
 )
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "lib", "main", "init", "tests")
 _PATTERNS = {

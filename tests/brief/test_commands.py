@@ -36,6 +36,7 @@ PROJECTS = {
     "./gradlew :core:test --tests PoolTest": {"gradlew": "x", "core/build.gradle": "x", "core/Pool.java": JAVA, "core/PoolTest.java": "x"},
     "bundle exec rspec spec/pool_spec.rb": {"Gemfile": "x", "lib/pool.rb": "def evict_stale\nend\n", "spec/pool_spec.rb": "x"},
     "ruby -Ilib -Itest test/test_pool.rb": {"lib/pool.rb": "def evict_stale\nend\n", "test/test_pool.rb": "x"},
+    "ruby -Ilib -Itest test/spec_pool.rb": {"lib/pool.rb": "def evict_stale\nend\n", "test/spec_pool.rb": "x", "test/spec_helper.rb": "pool"},
     "vendor/bin/phpunit tests/PoolTest.php": {"phpunit.xml.dist": "x", "src/Pool.php": f"<?php\n{JS}", "tests/PoolTest.php": "x"},
     "ctest --test-dir build -R '^pool_test$'": {"pool.cpp": C, "pool_test.cpp": "x", "CMakeLists.txt": "enable_testing()\nadd_test(NAME pool_test COMMAND t)"},
     "make check": {"pool.c": C, "Makefile": "all:\r\ncheck: all\r\n"},

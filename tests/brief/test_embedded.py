@@ -58,6 +58,14 @@ def test_a_file_that_usually_changes_too_is_reported_and_mapped(repo):
     assert "src/limits.py" in [file.path for file in brief.file_map]
 
 
+def test_a_test_that_changes_with_the_target_is_chosen_over_its_like(tmp_path):
+    tests = dict.fromkeys(("tests/test_a.py", "tests/test_b.py"), "compute_retry_delay(1)\n")
+    root = commit_all(write(tmp_path / "r", {"retry.py": RETRY, **tests}))
+    assert explore(TASK, root, brief=True).brief.test_command == "python -m pytest tests/test_a.py"
+    commit_all(write(root, {"retry.py": f"{RETRY}#\n", "tests/test_b.py": "compute_retry_delay(2)\n"}))
+    assert explore(TASK, root, brief=True).brief.test_command == "python -m pytest tests/test_b.py"
+
+
 @pytest.mark.parametrize("tokens", [100, 200, 400])
 def test_the_budget_is_kept_and_the_main_target_stays(tmp_path, monkeypatch, tokens):
     root = write(tmp_path / "r", {f"设置/part_{number}/retry.py": RETRY for number in range(30)})
