@@ -44,14 +44,11 @@ class Conversation:
 
     @property
     def is_full(self) -> bool:
-        return self._overflowed or self.room_for_tool_output() <= _LEAST_USEFUL_TOKENS * CHARS_PER_TOKEN
+        return self._overflowed or fills_window(self.messages, self._menu, self._window)
 
     def room_for_tool_output(self) -> int:
         """In characters."""
-        tokens = float(TOOL_TOKENS_PER_TURN)
-        if self._window:
-            tokens = min(tokens, self._window - SHORT_REPLY_TOKENS - self._characters() / CHARS_PER_TOKEN)
-        return int(max(0, tokens) * CHARS_PER_TOKEN)
+        return int(_free_tokens(self.messages, self._menu, self._window) * CHARS_PER_TOKEN)
 
     def ask(self, *, final: bool) -> Reply:
         """The model's next reply. If the window overflows, tool output is cut and the answer is demanded."""
@@ -70,7 +67,7 @@ class Conversation:
                 self._demand_answer()
                 final = True
         counted = reply.usage.input_tokens or 0
-        if _SMALLEST_REAL_WINDOW < counted < self._characters() / _IMPOSSIBLE_CHARS_PER_TOKEN:
+        if _SMALLEST_REAL_WINDOW < counted < _characters(self.messages, self._menu) / _IMPOSSIBLE_CHARS_PER_TOKEN:
             self._note_overflow("The server silently dropped part of the conversation.")
         if final:  # llama.cpp writes calls as text even when they are forbidden
             reply = replace(reply, calls=[call for call in reply.calls if call.name == self._menu.answer_name])
@@ -100,6 +97,19 @@ class Conversation:
                 self.messages[index] = {**self.messages[index], "content": f"{head}\n{prompts.FORGOTTEN_OUTPUT}"}
         return True
 
-    def _characters(self) -> int:
-        """Runs of white space count once, since tokenizers pack them tightly."""
-        return len(" ".join(json.dumps([self._menu.schemas, self.messages], ensure_ascii=False).split()))
+
+def fills_window(messages: list[Message], menu: Menu, window: int | None) -> bool:
+    return _free_tokens(messages, menu, window) <= _LEAST_USEFUL_TOKENS
+
+
+def _free_tokens(messages: list[Message], menu: Menu, window: int | None) -> float:
+    """For the next turn's tool output."""
+    if not window:
+        return TOOL_TOKENS_PER_TURN
+    left = window - SHORT_REPLY_TOKENS - _characters(messages, menu) / CHARS_PER_TOKEN
+    return max(0, min(TOOL_TOKENS_PER_TURN, left))
+
+
+def _characters(messages: list[Message], menu: Menu) -> int:
+    """Runs of white space count once, since tokenizers pack them tightly."""
+    return len(" ".join(json.dumps([menu.schemas, messages], ensure_ascii=False).split()))

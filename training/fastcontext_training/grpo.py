@@ -19,6 +19,9 @@ from fastcontext_eval.files import Json
 from fastcontext_eval.locate.cases import Case, read_cases
 from fastcontext_plugin.errors import UsageError
 from fastcontext_plugin.explorer import prompts
+from fastcontext_plugin.explorer.conversation import fills_window
+from fastcontext_plugin.explorer.reply import Message
+from fastcontext_plugin.explorer.tools import EXPLORING
 from fastcontext_plugin.explorer.tools.ripgrep import find_ripgrep
 from fastcontext_plugin.workspace import Workspace
 from fastcontext_training.chat import Chat
@@ -35,9 +38,8 @@ def reinforce(config: Config, data: Path, output: Path, clones: Path | None) -> 
     cases, _ = read_cases(Benchmark(bench=str(data / "tasks/train.jsonl")))
     random.Random(arguments.seed).shuffle(cases)
     cases = cases[: config.max_tasks]
-    room = config.max_length - arguments.max_completion_length
-    tasks.cases.update({case.id: case for case in cases if tasks.prompt_length(case) <= room})
-    say(f"Kept {len(tasks.cases)} tasks, and dropped {len(cases) - len(tasks.cases)} that leave no room to reply.")
+    tasks.cases.update({case.id: case for case in cases if tasks.has_room(case, arguments.max_completion_length)})
+    say(f"Kept {len(tasks.cases)} tasks, and dropped {len(cases) - len(tasks.cases)} that leave no room to explore.")
     if len(tasks.cases) < (needed := config.batch_size // arguments.num_generations):
         raise UsageError(f"A step takes {needed} tasks. Add tasks, raise max_length, or lower batch_size.")
     os.environ["TRL_EXPERIMENTAL_SILENCE"] = "1"  # about rollout_func, for which we pin TRL's version
@@ -60,8 +62,12 @@ class _Tasks:
     config: Config
     clones: Path | None
 
-    def prompt_length(self, case: Case) -> int:
-        return len(self.chat.since_last_reply([*prompts.opening_messages(case.text, self._workspace(case))]))
+    def has_room(self, case: Case, reply_tokens: int) -> bool:
+        """Without room for tool output, the loop would demand the answer at once."""
+        opening: list[Message] = [*prompts.opening_messages(case.text, self._workspace(case))]
+        window = self.config.max_length
+        fits_reply = len(self.chat.since_last_reply(opening)) + reply_tokens <= window
+        return fits_reply and not fills_window(opening, EXPLORING, window)
 
     def roll_out(self, ids: list[str], trainer: GRPOTrainer) -> Json:
         workspaces = {task_id: self._workspace(self.cases[task_id]) for task_id in ids}
