@@ -3,6 +3,8 @@ import math
 
 import pytest
 
+from fastcontext_eval.benchmarks import Benchmark
+from fastcontext_eval.locate.cases import Skipped, read_cases
 from fastcontext_eval.locate.scoring import ranking_measures
 from fastcontext_plugin.index.weights import load_weights
 
@@ -74,6 +76,12 @@ def test_questions_are_asked_of_their_root(rows, tmp_path):
     write_rows(tmp_path / "rows.jsonl", [question | {"root": "src", "relevant": [{"path": "src/retry.py"}]}])
     assert means()["ndcg@10"] == 1
     assert load(tmp_path / "out/cases/q.json")["answer"]["ranked_files"] == ["retry.py"]
+
+
+def test_an_empty_question_is_skipped_with_its_reason(tmp_path):
+    row = {"instance_id": "q", "repo": "shop/shop", "revision": "HEAD", "query": " ", "relevant": ["a.py"]}
+    rows = write_rows(tmp_path / "rows.jsonl", [row])
+    assert read_cases(Benchmark(bench=str(rows))) == ([], [Skipped("q", "The query is empty.")])
 
 
 def test_fitting_learns_what_the_patches_teach_and_folds_leave_repositories_out(tmp_path):

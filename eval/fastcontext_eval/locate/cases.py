@@ -71,6 +71,8 @@ def _fix(row: Json) -> Case:
 
 
 def _question(row: Json) -> Case:
+    if not row["query"].strip():
+        raise UsageError("The query is empty.")
     listed = [row.get(column) or [] for column in ("relevant", "secondary")]
     if not all(isinstance(items, list) for items in listed):
         raise UsageError("The columns relevant and secondary must be lists.")
