@@ -182,7 +182,7 @@ def test_grpo_steps_log_each_term_and_move_the_weights(tiny, tuned, tmp_path, pr
 
 def test_grpo_refuses_a_window_in_which_no_tool_could_run(tiny, tuned, tmp_path):
     command = ["grpo", "--data", tiny.data, "--repos", tiny.clones, "-m", tuned / "model", "-o", tmp_path / "out"]
-    sizes = {"batch_size": 2, "num_generations": 2, "max_completion_length": 1, "max_length": 2600}
+    sizes = {"batch_size": 2, "num_generations": 2, "max_completion_length": 1, "max_length": 2400}
     result = run("fastcontext-train", *command, *settings(**sizes), HF_HUB_OFFLINE=1)
     assert (result.returncode, "dropped 1 that leave no room" in result.stdout) == (2, True)
     assert "raise max_length" in result.stderr
