@@ -14,21 +14,24 @@ _KIN = {"TypeScript": "JavaScript", "C++": "C", "Kotlin": "Java"}
 
 def tests_of(target: str, names: list[str], search: Search) -> list[str]:
     """Those that are named after the file, use its `names` or changed with it, best first."""
-    family, subject = _family(target), subject_of(target)
+    family, subject = _family(target), whole_name(subject_of(target))
     tests = [path for path in search.sizes if is_test_case(path) and _family(path) == family]
     if target.endswith(".go"):  # only its own package's tests can reach all of it
         tests = [path for path in tests if posixpath.dirname(path) == posixpath.dirname(target)]
     if not tests:
         return []
-    uses = shares(best_of(search.index.narrowed(tests).files.bm25("body", Counter(map(whole_name, [*names, subject])))))
+    used = Counter([*map(whole_name, names), subject])
+    uses = shares(best_of(search.index.narrowed(tests).files.bm25("body", used)))
     matches = shares({path: search.fused.get(path, 0.0) for path in tests})
     together = Counter(path for commit in search.index.commits if target in commit.files for path in commit.files)
     history = shares({path: together[path] ** 0.5 for path in tests})
 
     def score(path: str) -> float:
-        is_namesake = whole_name(subject_of(path).removeprefix("spec_")) == whole_name(subject)
+        is_namesake = whole_name(subject_of(path).removeprefix("spec_")) == subject
         link = is_namesake + uses.get(path, 0.0) + history[path]
-        return link and link + _QUERY_WEIGHT * matches[path] + _nearness(path, target)
+        if not link:
+            return 0.0
+        return link + _QUERY_WEIGHT * matches[path] + _nearness(path, target)
 
     return [path for worth, path in sorted((-score(path), path) for path in tests) if worth < 0]
 
