@@ -59,7 +59,11 @@ def tiny(tmp_path_factory):
     rows = write_rows(folder / "rows.jsonl", shop_tasks(folder / "clones")[:1])
     train("data", "--bench", rows, "--repos", folder / "clones", "--teacher=patch", "-o", data)
     examples = [json.loads(line) for line in (data / "sft/train.jsonl").read_text().splitlines()]
-    write_rows(data / "sft/train.jsonl", examples[:1])
+    # GRPO learns only from rollouts whose rewards differ, so the exploration has two endings of different worth.
+    *exploration, _ = examples[0]["messages"]
+    endings = [f"<final_answer>\n/shop/{cited}\n</final_answer>" for cited in ("src/retry.py:7-13", CITED)]
+    conversations = [[*exploration, {"role": "assistant", "content": ending}] for ending in endings]
+    write_rows(data / "sft/train.jsonl", [examples[0] | {"messages": messages} for messages in conversations])
 
     pieces = ByteLevelBPETokenizer()
     texts = [str(examples[0]["tools"]), *(message["content"] for message in examples[0]["messages"])]
@@ -177,6 +181,7 @@ def test_grpo_steps_log_each_term_and_move_the_weights(tiny, tuned, tmp_path, pr
     steps = steps_of(tmp_path / "out")
     assert [step["reward"] for step in steps] == pytest.approx([sum(map(step.get, TERMS)) for step in steps], abs=1e-4)
     assert (len(steps), steps[0]["rewards/line_f1/mean"] > 0, steps[0]["rewards/parallel/mean"] > 0) == (2, True, True)
+    assert any(step["reward_std"] > 0 for step in steps)
     assert largest_change(tmp_path / "start", tmp_path / "out/model") > 0
 
 
