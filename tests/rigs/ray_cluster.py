@@ -5,11 +5,24 @@ import os
 import sys
 import tempfile
 import threading
+from contextlib import suppress
 
+import psutil
 from ray.cluster_utils import Cluster
 
 from rigs.harness import FIX, HAND_IN, WRONG_FIX, agent, evaluate
 from rigs.server import ScriptedServer
+
+
+def lose(cluster, node):
+    """Its workers too: Ray leaves them to notice by themselves, and until then they could finish their task."""
+    [raylet] = node.all_processes["raylet"]
+    workers = psutil.Process(raylet.process.pid).children(recursive=True)
+    cluster.remove_node(node, allow_graceful=False)
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
+
 
 if __name__ == "__main__":
     size = {"num_cpus": 1, "object_store_memory": 100_000_000, "node_ip_address": "127.0.0.1"}
@@ -17,7 +30,7 @@ if __name__ == "__main__":
         os.environ |= {"RAY_TMPDIR": scratch, "HOME": scratch}
         cluster = Cluster(initialize_head=True, head_node_args={**size, "include_dashboard": False})
         doomed = cluster.add_node(**size)
-        both_busy = threading.Barrier(2, action=lambda: cluster.remove_node(doomed, allow_graceful=False))
+        both_busy = threading.Barrier(2, action=lambda: lose(cluster, doomed))
         arrivals = itertools.count()
 
         def fix(request):
