@@ -27,7 +27,9 @@ def ollama(tmp_path_factory):
     run(
         "hf", "download", "HuggingFaceTB/SmolLM2-135M-Instruct", *names, f"--local-dir={folder}/weights"
     ).check_returncode()
-    (folder / "Modelfile").write_text(f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\nPARAMETER stop <|im_end|>\n')
+    # One thread, since several spin while waiting for each other when another test has a core.
+    parameters = "PARAMETER stop <|im_end|>\nPARAMETER num_thread 1\n"
+    (folder / "Modelfile").write_text(f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\n{parameters}')
     variables = {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1", "OLLAMA_MODELS": str(folder / "models")}
     environment = os.environ | variables | {"HOME": str(folder), "OLLAMA_CONTEXT_LENGTH": "4096"}
     with subprocess.Popen(
