@@ -60,7 +60,7 @@ def test_a_query_ends_in_checked_citations_or_a_clear_failure(ollama, repo, ripg
 
 
 def test_doctor_finds_the_small_window(ollama):
-    result = fastcontext("doctor", timeout=700, **ollama)
+    result = fastcontext("doctor", timeout=900, FASTCONTEXT_TIMEOUT=800, **ollama)  # a long prompt on one core
     assert "ok    endpoint" in result.stdout
     assert "FAIL  window" in result.stdout
     assert "OLLAMA_CONTEXT_LENGTH" in result.stdout
