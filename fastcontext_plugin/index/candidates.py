@@ -34,6 +34,10 @@ class Search:
         self.subjects = {path: whole_name(subject_of(path)) for path in self.candidates}
         self.near = index.narrowed(self.candidates)
 
+    def tests(self, limit: int) -> list[str]:
+        """Those that match best."""
+        return [*islice((path for path in self.fused if kind_of(path) is Kind.TEST), limit)]
+
 
 def _fuse(question: Question, mentions: dict[str, Mention], index: Index) -> Scores:
     """Scores by path, best first."""

@@ -64,9 +64,6 @@ class Question:
     names: Terms  # identifiers exactly as written
     marked_names: Terms
     title_names: Terms
-    pairs: list[tuple[str, ...]]
-    title_pairs: list[tuple[str, ...]]
-    runs: list[tuple[str, ...]]  # four terms in a row, which find quoted messages and code
 
     @property
     def is_lookup(self) -> bool:
@@ -103,9 +100,6 @@ def read_question(query: str) -> Question:
         names=by_count(_names(body)),
         marked_names=by_count(_names(marked)),
         title_names=by_count(_names(title)),
-        pairs=_runs(prose, 2, 60),
-        title_pairs=_runs(title, 2, 20),
-        runs=_runs(body, 4, 200),
     )
 
 
@@ -136,11 +130,3 @@ def _names(text: str) -> list[str]:
 def _joined(text: str) -> list[str]:
     said = words(text)[: 2 * _MAX_TERMS]
     return [stem("".join(said[at : at + size])) for size in (2, 3) for at in range(len(said) - size + 1)]
-
-
-def _runs(text: str, size: int, limit: int) -> list[tuple[str, ...]]:
-    runs: Counter[tuple[str, ...]] = Counter()
-    for line in text.split("\n"):
-        terms = split(line).split()
-        runs.update(zip(*(terms[skip:] for skip in range(size)), strict=False))
-    return [run for run, _ in runs.most_common() if not _REPORT_TERMS.issuperset(run)][:limit]

@@ -18,7 +18,7 @@ from fastcontext_plugin.workspace import Workspace
 
 Progress = Callable[[int, int], None]
 
-_VERSION = f"3 {tantivy.tantivy.__version__}"  # raise it when terms or fields change
+_VERSION = f"4 {tantivy.tantivy.__version__}"  # raise it when terms or fields change
 # An edit within one tick of the file system's clock leaves the times as they were, so a young stamp proves nothing.
 _COARSEST_TICK_NS = 2_000_000_000
 # Replaced text goes on counting in tantivy's word statistics. Past this share of the whole, the index is made anew.
@@ -26,8 +26,8 @@ _MOST_REPLACED = 0.5
 _COMMITS_READ = 1000
 _LARGEST_TELLING_COMMIT = 30
 _HISTORY_SECONDS = 10
-_FILE_FIELDS = dict.fromkeys(("path", "body", "names", "defines", "types"), "freq")
-_PART_FIELDS = {"body": "position", "names": "freq"}
+_FILE_FIELDS = ("path", "body", "names", "defines", "types")
+_PART_FIELDS = ("body", "names")
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,11 @@ Terms = Mapping[str, float]
 class Table:
     """Documents of terms that are split and stemmed already. Each names its file by a number."""
 
-    def __init__(self, folder: Path, fields: Mapping[str, str]):
+    def __init__(self, folder: Path, fields: Iterable[str]):
         builder = tantivy.SchemaBuilder()
         builder.add_integer_field("file", indexed=True, fast=True)
-        for name, index_option in fields.items():
-            builder.add_text_field(name, tokenizer_name="whitespace", index_option=index_option)
+        for name in fields:
+            builder.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
         self._schema = builder.build()
         folder.mkdir(parents=True, exist_ok=True)
         self._index = tantivy.Index(self._schema, str(folder))
@@ -73,9 +73,6 @@ class View:
     def present(self, field: str, terms: Terms, limit: int = 1000) -> list[tuple[str, float]]:
         """The summed weights of the terms that a document has, however often and however long it is."""
         return self._any((Query.const_score_query(self._term(field, term), terms[term]) for term in terms), limit)
-
-    def phrases(self, phrases: Iterable[tuple[str, ...]], slop: int, limit: int = 1000) -> list[tuple[str, float]]:
-        return self._any((Query.phrase_query(self._schema, "body", [*words], slop) for words in phrases), limit)
 
     def _term(self, field: str, term: str) -> Query:
         return Query.term_query(self._schema, field, term, "freq")

@@ -67,6 +67,15 @@ def test_commits_like_the_query_decide_between_equal_files_but_only_earlier_ones
     assert explore(issue, root).ranked_files == before
 
 
+@pytest.mark.parametrize("tested", ["db", "ui"])
+def test_changing_together_with_a_matching_test_decides_between_equal_files(tmp_path, tested):
+    root = commit_all(write(tmp_path / "r", {f"{folder}/retry.py": RETRY for folder in ("db", "net", "ui")}))
+    for folder in ("db", "net", "ui"):
+        check = "test_delay_overflows_on_reconnect" if folder == tested else "test_method"
+        commit_all(write(root, {f"{folder}/retry.py": f"{RETRY}\n", f"tests/test_{folder[0]}.py": check}))
+    assert explore("Retry delay overflows on reconnect\n\nIt gets huge.", root).ranked_files[0] == f"{tested}/retry.py"
+
+
 @pytest.mark.parametrize(
     ("chances", "count"), [([0.9, 0.1, 0.1], 1), ([0.8, 0.7, 0.1], 2), ([0.3, 0.3, 0.3, 0.01], 3), ([0.01], 1)]
 )

@@ -12,7 +12,7 @@ from fastcontext_plugin.index.weights import Network
 Array = NDArray[np.float32]
 
 _STEPS = 800
-_GROUPS_PER_STEP = 48
+_GROUPS_PER_STEP = 192
 _LEARNING_RATE = 0.01
 _DECAY = 0.02
 _DIGITS = 4

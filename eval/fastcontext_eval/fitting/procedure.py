@@ -22,7 +22,7 @@ _CASES_AT_FULL_WEIGHT = 20  # a repository with more shares this much weight amo
 
 
 def fit_weights(examples: list[Example]) -> Weights:
-    files = fit_files(examples, examples[0].files.features)
+    files = fit_files(examples, _ordering_features(examples))
     shares = _shares(examples)
     spans = [
         each.group(each.features, share / len(example.spans))
@@ -42,6 +42,10 @@ def fit_weights(examples: list[Example]) -> Weights:
     )
 
 
+def _ordering_features(examples: list[Example]) -> list[str]:
+    return [name for name in examples[0].files.features if not name.startswith("query.")]
+
+
 def fit_files(examples: list[Example], features: list[str], units: int = _FILE_UNITS) -> Network:
     pairs = zip(examples, _shares(examples), strict=True)
     groups = [example.files.group(features, share) for example, share in pairs if example.files.right.any()]
@@ -58,7 +62,7 @@ def _fit_chance(examples: list[Example], shares: list[float], files: Network) ->
     for example, share in zip(examples, shares, strict=True):
         if example.source != COMMITS:
             features = dict(zip(example.files.features, example.files.rows.T.tolist(), strict=True))
-            columns = chance_features(scores_of(files, example.files.rows).tolist(), features)
+            columns = chance_features(scores_of(files, example.files.group(files.features).rows).tolist(), features)
             groups.append(Group(np.array([*columns.values()], np.float32).T, example.files.right, share))
             names = [*columns]
     return fit_network(names, groups, each_alone, _CHANCE_UNITS)
@@ -87,7 +91,7 @@ def folds_of(examples: list[Example]) -> list[tuple[list[Example], list[Example]
 
 def ablation(examples: list[Example]) -> dict[str, dict[str, float]]:
     """For each variant of the ranker, the held-out Hit@1 on each source."""
-    features = examples[0].files.features
+    features = _ordering_features(examples)
     results = {"everything": _held_out_hits(examples, features)}
     for group in dict.fromkeys(name.partition(".")[0] for name in features):
         results[f"without {group}"] = _held_out_hits(examples, [n for n in features if not n.startswith(f"{group}.")])

@@ -10,7 +10,6 @@ from fastcontext_plugin.index.weights import Columns
 _GROUPS = {
     "words": matches.words,
     "parts": matches.parts,
-    "phrases": matches.phrases,
     "definitions": matches.definitions,
     "name": names.name,
     "mentions": paths.mentions,

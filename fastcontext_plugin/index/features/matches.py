@@ -51,16 +51,6 @@ def parts(search: Search) -> Iterator[tuple[str, Scores]]:
             yield f"{name}_names", shares(best_of(parts.bm25("names", terms, 300)))
 
 
-def phrases(search: Search) -> Iterator[tuple[str, Scores]]:
-    question = search.question
-    for name, runs, slop in (
-        ("pairs", question.pairs, 1),
-        ("title", question.title_pairs, 1),
-        ("runs", question.runs, 0),
-    ):
-        yield f"{name}_best", shares(best_of(search.near.parts.phrases(runs, slop, 100)))
-
-
 def definitions(search: Search) -> Iterator[tuple[str, Scores]]:
     question = search.question
     yield "joined", _sole_holders("names", question.joined_terms, search)

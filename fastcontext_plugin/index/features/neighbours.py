@@ -4,10 +4,9 @@ import math
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 from fastcontext_plugin.index.candidates import Search
-from fastcontext_plugin.index.kinds import Kind, kind_of, subject_of
+from fastcontext_plugin.index.kinds import subject_of
 from fastcontext_plugin.index.mentions import plain
 from fastcontext_plugin.index.tables import Scores, best_of, shares
 from fastcontext_plugin.index.terms import whole_name
@@ -19,7 +18,7 @@ _LEADERS = 3
 def neighbours(search: Search) -> Iterator[tuple[str, Scores]]:
     subjects, files = search.subjects, search.index.files
     match = shares({path: search.fused[path] for path in subjects})
-    tests = [*islice((path for path in search.fused if kind_of(path) is Kind.TEST), _TWINS)]
+    tests = search.tests(_TWINS)
     twins = shares({whole_name(subject_of(path)): search.fused[path] for path in reversed(tests)})
     yield "test", {path: twins.get(subject, 0.0) for path, subject in subjects.items()}
     yield "sibling", _best_sibling(match)

@@ -9,6 +9,7 @@ from fastcontext_plugin.index.tables import Scores, shares
 from fastcontext_plugin.index.terms import split
 
 _HALF_LIFE_COMMITS = 50
+_LEADING_TESTS = 5
 
 
 def history(search: Search) -> Iterator[tuple[str, Scores]]:
@@ -32,3 +33,16 @@ def history(search: Search) -> Iterator[tuple[str, Scores]]:
     for name, scores in columns.items():
         yield name, shares({path: score**0.5 for path, score in scores.items()}, at_least=2.0)
     yield "known", dict.fromkeys(wanted, min(1.0, len(commits) / 100))
+    yield "with_tests", _changed_with_tests(search)
+
+
+def _changed_with_tests(search: Search) -> Scores:
+    """A test often shares more words with the query than its code does, and the two change together."""
+    wanted = set(search.candidates)
+    scores: Scores = defaultdict(float)
+    for test, match in shares({path: search.fused[path] for path in search.tests(_LEADING_TESTS)}).items():
+        changes = [commit.files for commit in search.index.commits if test in commit.files]
+        for files in changes:
+            for path in wanted.intersection(files) - {test}:
+                scores[path] += match**2 * len(files) ** -0.5 / (len(changes) + 1)
+    return shares({path: score**0.5 for path, score in scores.items()}, at_least=0.5)

@@ -52,7 +52,7 @@ def shape(search: Search) -> Iterator[tuple[str, Scores]]:
 
 
 def query(search: Search) -> Iterator[tuple[str, Scores]]:
-    """The same for every file. They let the network weigh the other features differently."""
+    """The same for every file. They tell how sure a ranking can be, and are no help in making it."""
     question = search.question
     for label, value in {
         "length": math.log1p(len(question.terms)) / 5,
