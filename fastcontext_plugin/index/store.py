@@ -5,6 +5,7 @@ import shutil
 import time
 import zlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -59,10 +60,13 @@ def open_index(folder: Path, workspace: Workspace, progress: Progress | None = N
         shutil.rmtree(data, ignore_errors=True)
         manifest = _Manifest()
     files, parts = Table(data / "files", _FILE_FIELDS), Table(data / "parts", _PART_FIELDS)
-    if _update(manifest, files, parts, workspace, progress) | _update_log(manifest, workspace):
-        files.commit()
-        parts.commit()
-        _write_manifest(manifest_file, data, manifest)
+    with ThreadPoolExecutor(1) as beside:  # for the waits on git and on the disk
+        log_changed = beside.submit(_update_log, manifest, workspace)
+        if _update(manifest, files, parts, workspace, progress) | log_changed.result():
+            files_committed = beside.submit(files.commit)
+            parts.commit()
+            files_committed.result()
+            _write_manifest(manifest_file, data, manifest)
     numbers = {path: number for path, (_, length, _, number) in manifest.files.items() if length}
     paths = {number: path for path, number in numbers.items()}
     return Index(files.view(paths), parts.view(paths), numbers, [Commit(*each) for each in manifest.log])
