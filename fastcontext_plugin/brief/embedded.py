@@ -35,7 +35,7 @@ def embedded_brief(findings: Findings, citations: list[Citation]) -> Brief:
     roles: dict[str, str] = {}
     for role, paths in (
         ("main target", [target]),
-        ("related", likely),
+        ("related", [path for path in likely if path not in tests]),
         ("tests the main target", tests),
         ("often changes with the main target", [*companions]),
         ("possibly related", others),

@@ -13,13 +13,14 @@ _KIN = {"TypeScript": "JavaScript", "C++": "C", "Kotlin": "Java"}
 
 
 def tests_of(target: str, names: list[str], search: Search) -> list[str]:
-    """Those that are named after the file, use its `names` or changed with it, best first."""
+    """Those that are named after the file or the first of its `names`, use them or changed with it, best first."""
     family, subject = _family(target), whole_name(subject_of(target))
     tests = [path for path in search.sizes if is_test_case(path) and _family(path) == family]
     if target.endswith(".go"):  # only its own package's tests can reach all of it
         tests = [path for path in tests if posixpath.dirname(path) == posixpath.dirname(target)]
     if not tests:
         return []
+    subjects = {subject, *map(whole_name, names[:1])}
     used = Counter([*map(whole_name, names), subject])
     uses = shares(best_of(search.index.narrowed(tests).files.bm25("body", used)))
     matches = shares({path: search.fused.get(path, 0.0) for path in tests})
@@ -27,13 +28,20 @@ def tests_of(target: str, names: list[str], search: Search) -> list[str]:
     history = shares({path: together[path] ** 0.5 for path in tests})
 
     def score(path: str) -> float:
-        is_namesake = whole_name(subject_of(path).removeprefix("spec_")) == subject
+        is_namesake = not subjects.isdisjoint(_named_after(path))
         link = is_namesake + uses.get(path, 0.0) + history[path]
         if not link:
             return 0.0
         return link + _QUERY_WEIGHT * matches[path] + _nearness(path, target)
 
     return [path for worth, path in sorted((-score(path), path) for path in tests) if worth < 0]
+
+
+def _named_after(test: str) -> set[str]:
+    """A file or a function, as in `spec_pool.rb`, or a member, as in `pool.evict.js`."""
+    members = posixpath.basename(test).split(".")[1:-1]
+    names = [subject_of(test).removeprefix("spec_"), *(name for name in members if name not in ("test", "spec"))]
+    return set(map(whole_name, names))
 
 
 def _family(path: str) -> str | None:

@@ -66,6 +66,19 @@ def test_a_test_that_changes_with_the_target_is_chosen_over_its_like(tmp_path):
     assert explore(TASK, root, brief=True).brief.test_command == "python -m pytest tests/test_b.py"
 
 
+@pytest.mark.parametrize("own", ["test/all.evictStale.js", "test/evictStale.spec.js", "test/evict_stale_test.js"])
+def test_a_test_named_after_the_function_is_chosen_and_has_a_tests_role(tmp_path, own):
+    project = {
+        "package.json": '{"scripts": {"test": "mocha"}}',
+        "pool.js": "function evictStale() {}\n",
+        own: "evictStale()\nassert(size)\n",
+        own.replace("tale", "taleTwice"): "evictStale(evictStale())\n",
+    }
+    brief = explore("evictStale in pool.js drops fresh entries", write(tmp_path / "r", project), brief=True).brief
+    assert brief.test_command == f"npx mocha {own}"
+    assert {file.path: file.role for file in brief.file_map}[own] == "tests the main target"
+
+
 @pytest.mark.parametrize("tokens", [100, 200, 400])
 def test_the_budget_is_kept_and_the_main_target_stays(tmp_path, monkeypatch, tokens):
     root = write(tmp_path / "r", {f"设置/part_{number}/retry.py": RETRY for number in range(30)})
