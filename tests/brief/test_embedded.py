@@ -79,6 +79,19 @@ def test_a_test_named_after_the_function_is_chosen_and_has_a_tests_role(tmp_path
     assert {file.path: file.role for file in brief.file_map}[own] == "tests the main target"
 
 
+def test_a_test_that_is_also_cited_keeps_a_tests_role(tmp_path):
+    project = {
+        "lib/pool.js": "function evictStale(entries) {}\n",
+        "test/evictStale.js": "evictStale(fresh, entries)\n",
+    }
+    answer = explore("evictStale drops fresh entries", write(tmp_path / "r", project), brief=True)
+    assert "test/evictStale.js" in [citation.path for citation in answer.citations]
+    assert [(file.path, file.role) for file in answer.brief.file_map] == [
+        ("lib/pool.js", "main target"),
+        ("test/evictStale.js", "tests the main target"),
+    ]
+
+
 @pytest.mark.parametrize("tokens", [100, 200, 400])
 def test_the_budget_is_kept_and_the_main_target_stays(tmp_path, monkeypatch, tokens):
     root = write(tmp_path / "r", {f"设置/part_{number}/retry.py": RETRY for number in range(30)})
